@@ -1,0 +1,9 @@
+name: optreport
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pango=1.58
+  - pip
+  - pip:
+      - -r requirements.txt
+      - -e .

@@ -1,0 +1,1 @@
+"""Reproducible reports on optimisation for learning."""

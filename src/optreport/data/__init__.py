@@ -1,0 +1,1 @@
+"""Internal: random streams, generators, the table reader and preprocessing."""

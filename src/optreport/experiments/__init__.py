@@ -1,0 +1,1 @@
+"""Internal: the report's jobs. Settings and data in, tidy rows out."""

@@ -1,0 +1,1 @@
+"""Losses, penalties and kernels. docs/python.md lists the public ones."""

@@ -1,0 +1,1 @@
+"""Internal: what the Snakefile needs. Imports no numerical library."""

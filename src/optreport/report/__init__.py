@@ -1,0 +1,1 @@
+"""Internal: tables, figures, findings, formulas and rendering. Reads results, never solves."""

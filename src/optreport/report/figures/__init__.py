@@ -1,0 +1,1 @@
+"""One module a section, so that an edit redraws that section's figures alone."""

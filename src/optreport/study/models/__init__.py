@@ -1,0 +1,1 @@
+"""One model a file; the config names those that a study runs."""

@@ -1,0 +1,1 @@
+"""Internal: splits, selection, tests of significance and the audit of validation sets."""

@@ -1,0 +1,35 @@
+"""Holdout and k-fold splits, as arrays of row numbers."""
+
+import numpy as np
+
+from optreport.arrays import Array
+
+
+def k_fold(order: Array, folds: int) -> list[Array]:
+    """Deal the rows into `folds` validation sets whose sizes differ by at most one."""
+    return [order[fold::folds] for fold in range(folds)]
+
+
+def holdout_count(units: int, fraction: float) -> int:
+    """How many of a stratum's units to hold out: at least one, but never so many that under two remain."""
+    return max(0, min(max(1, round(fraction * units)), units - 2))
+
+
+def grouped_split(
+    units: Array, strata: Array, test_fraction: float, folds: int, generator: np.random.Generator
+) -> tuple[Array, list[Array]]:
+    """Test rows, and the other rows in folds.
+
+    `units` gives each row's unit, whose rows stay together; `strata` gives each unit's stratum, which is
+    spread evenly over the test set and the folds.
+    """
+    shuffled = generator.permutation(len(strata))
+    training_units = []
+    for stratum in np.unique(strata):
+        members = shuffled[strata[shuffled] == stratum]
+        training_units.append(members[holdout_count(len(members), test_fraction) :])
+    fold_of_unit = np.full(len(strata), -1)
+    for fold, members in enumerate(k_fold(np.concatenate(training_units), folds)):
+        fold_of_unit[members] = fold
+    test, *validation = (np.flatnonzero(fold_of_unit[units] == fold) for fold in range(-1, folds))
+    return test, validation
