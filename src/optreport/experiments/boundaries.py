@@ -26,15 +26,12 @@ def boundaries(
     whole, test = samples(dataset, "whole", "test").values()
 
     def compare(models: dict[str, Row | None]) -> list[Row]:
-        """Each model that exists, and how often it disagrees with the first on the test set."""
+        """Each model that exists, on one test set, and how often it disagrees there with the first."""
         found = {name: row for name, row in models.items() if row}
         sides = [test.design @ [row[key] for key in PARAMETERS] >= 0 for row in found.values()]
-        kept = (*PARAMETERS, "objective", "training_error", "test_error")
         return [
-            {"model": name}
-            | {key: row[key] for key in kept}
-            | line(row)
-            | {"disagreement": np.mean(side != sides[0])}
+            {"model": name, **{key: row[key] for key in (*PARAMETERS, "objective", "training_error")}, **line(row)}
+            | {"test_error": np.mean(side != (test.labels > 0)), "disagreement": np.mean(side != sides[0])}
             for (name, row), side in zip(found.items(), sides, strict=True)
         ]
 

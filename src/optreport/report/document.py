@@ -24,8 +24,8 @@ from optreport.report.outline import Outline
 class Document:
     """An undefined variable, an unknown formula macro or a dangling reference raises an error."""
 
-    def __init__(self, templates: Path = TEMPLATES, cache: Path = CACHE) -> None:
-        self.outline, self.findings = Outline(), Findings()
+    def __init__(self, findings_file: str, templates: Path = TEMPLATES, cache: Path = CACHE) -> None:
+        self.outline, self.findings = Outline(), Findings(findings_file)
         self._environment = Environment(
             loader=FileSystemLoader(templates),
             undefined=StrictUndefined,

@@ -12,7 +12,8 @@ from optreport.rows import Rows
 
 # What the reports' words mean in numbers.
 LIMITS = SimpleNamespace(
-    levelled_off=0.02,  # of the possible decrease of a loss is left
+    levelled_off=0.05,  # of the possible decrease of a loss is left
+    converged=0.001,  # of it is left
     same_parameters=5e-5,  # apart: equal at the four decimals shown
     same_objective=1e-4,  # apart, relatively
     near=0.05,  # apart, relatively
@@ -27,8 +28,8 @@ _COMPARISONS = {"<": operator.lt, "≤": operator.le, "=": operator.eq, "≥": o
 
 
 class Findings:
-    def __init__(self) -> None:
-        self.rows = Rows(columns=("finding", "value", "comparison", "limit", "holds"))
+    def __init__(self, source: str = "") -> None:
+        self.rows = Rows(columns=("finding", "value", "comparison", "limit", "holds"), source=source)
 
     def test(self, name: str, value: float, comparison: str, limit: float) -> bool:
         if self.rows.where(finding=name):

@@ -62,6 +62,15 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else fixed(value, 3)
 
 
+def evidence(value: float) -> str:
+    """A number of any kind in the list of findings."""
+    return count(value) if float(value).is_integer() else significant(value)
+
+
+def yes_no(value: float) -> str:
+    return "yes" if value else "no"
+
+
 def places_for(value: float, digits: int = 3) -> int:
     """The decimals that show `value` to `digits` digits: for a column of numbers of about its size."""
     return (
@@ -86,18 +95,5 @@ def listed(items: Iterable[Any], most: int = 8) -> Markup:
     return Markup(" and ").join([Markup(", ").join(words[:-1]), words[-1]] if len(words) > 1 else words)
 
 
-FILTERS = {
-    function.__name__: function
-    for function in (
-        scientific,
-        fixed,
-        significant,
-        setting,
-        count,
-        percent,
-        p_value,
-        places_for,
-        counted,
-        listed,
-    )
-}
+_OF_NUMBERS = (scientific, fixed, significant, setting, count, percent, p_value, evidence, yes_no, places_for)
+FILTERS = {function.__name__: function for function in (*_OF_NUMBERS, counted, listed)}

@@ -21,7 +21,7 @@ class Formulas:
         ]
 
     def image(self, latex: str, inline: bool = True) -> Markup:
-        latex = " ".join(latex.split())
+        latex = " ".join(str(latex).split())
         path = self._cache / f"{text_digest(repr([latex, inline, self._typesetter]))}.svg"
         if not path.exists():
             write_atomically(path, _typeset(latex, inline).encode())

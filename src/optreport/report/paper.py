@@ -7,7 +7,7 @@ from optreport.report.document import Document, to_pdf
 
 
 def paper(**context: Any) -> dict[str, Any]:
-    document = Document()
+    document = Document(findings_file="results/tables/findings.csv")
     html = document.html("report/report.html", context)
     return {
         "html": html,
