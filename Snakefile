@@ -1,5 +1,6 @@
 """Builds report/report.pdf and the studies in the config. docs/rebuilds.md says what reruns, and why."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -10,8 +11,9 @@ if Path(workflow.basedir, "src").is_dir():
 from optreport.paths import CONFIG, ROOT, TEMPLATES
 from optreport.pipeline.build import Build, one_line_errors
 from optreport.pipeline.config import check_kernel_rows, load_config, pick, unpublished_settings
-from optreport.pipeline.layout import curves, figures, files_of, outputs_under, tables
+from optreport.pipeline.layout import curves, figures, files_of, outputs_under, study_files, tables
 from optreport.pipeline.provenance import provenance, rule_graph
+from optreport.pipeline.studies import StudyPlan
 
 build = Build(launched_in=workflow.workdir_init)
 with one_line_errors():
@@ -31,6 +33,11 @@ if settings.build_report:
     include: "workflow/rules/polynomial.smk"
     include: "workflow/rules/kernel_svm.smk"
     include: "workflow/rules/report.smk"
+
+
+if settings.studies:
+
+    include: "workflow/rules/study.smk"
 
 
 onstart:

@@ -58,7 +58,7 @@ polynomial:
 kernel_svm:
   train: null # a file whose last column is the label, in place of the generated data
   validation: [] # files with the same columns
-  seed: 4
+  seed: 11
   features: 4
   centres: 40
   centre_width: 0.3

@@ -49,6 +49,10 @@ class Rows(list[Row]):
             grouped.setdefault(row[key], []).append(row)
         return {value: self._view(rows) for value, rows in grouped.items()}
 
+    def top(self, key: str, count: int) -> Self:
+        """The first `count` rows for each value of `key`."""
+        return self._view(row for group in self.groups(key).values() for row in group[:count])
+
     def lowest(self, key: str) -> Row:
         return min(self, key=lambda row: row[key])
 

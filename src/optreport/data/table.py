@@ -29,7 +29,7 @@ class Layout:
 
     header: bool | None = None
     skip_rows: int = 0
-    decimal: str | None = None
+    decimal: str | None = None  # "point" or "comma"
     sheet: str | None = None
 
 
@@ -72,7 +72,7 @@ class Table:
 
     def _decimal_mark(self, index: int, distinct: list[str]) -> str:
         if self.decimal:
-            return self.decimal
+            return "," if self.decimal == "comma" else "."
         marked = [text for text in distinct if "," in text or "." in text]
         own = next(filter(None, (cell.decimal_marks([text]) for text in marked)), set())
         marks = own or self._marks_elsewhere

@@ -30,7 +30,11 @@ def boundaries(
         found = {name: row for name, row in models.items() if row}
         sides = [test.design @ [row[key] for key in PARAMETERS] >= 0 for row in found.values()]
         return [
-            {"model": name, **{key: row[key] for key in (*PARAMETERS, "objective", "training_error")}, **line(row)}
+            {
+                "model": name,
+                **{key: row[key] for key in (*PARAMETERS, "objective", "training_error")},
+                **line(row),
+            }
             | {"test_error": np.mean(side != (test.labels > 0)), "disagreement": np.mean(side != sides[0])}
             for (name, row), side in zip(found.items(), sides, strict=True)
         ]

@@ -44,6 +44,7 @@ class Build:
     def __init__(self, launched_in: str) -> None:
         self.launched_in = Path(launched_in)
         self.stamps: dict[str, dict[str, Any]] = {}
+        self.written_at_start: dict[Path, str] = {}
         cache_folder = CACHE.resolve()
         # Jobs inherit these. They run the source that was digested, and no personal matplotlibrc styles a figure.
         search_path = [str(PACKAGE.parent)] * (PACKAGE not in ROOT.parents) + [
@@ -100,7 +101,12 @@ class Build:
         for name, value in input.items():
             if name != "stamp":
                 words += ["--input", name, value] if isinstance(value, str) else ["--inputs", name, *value]
-        words += [word for name, value in wildcards.items() for word in ("--wildcard", name, value)]
+        words += [
+            word
+            for name, value in wildcards.items()
+            if name in ("seed", "block")
+            for word in ("--wildcard", name, value)
+        ]
         return words + [word for name, value in output.items() for word in ("--output", name, value)]
 
     @one_line_errors()
@@ -131,6 +137,8 @@ class Build:
         jobs = [job for job in jobs if job.output]
         if len(jobs) > 1:  # a lone rendering job finds out just as soon by itself
             require_pango()
+        for path, text in self.written_at_start.items():
+            write_atomically(path, text.encode())
         for path in map(Path, self.stamps):
             for other in path.parent.glob("*.json"):
                 if not other.name.startswith(path.stem):

@@ -1,6 +1,7 @@
 """Where results go, as the named inputs and outputs of rules."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 
@@ -16,6 +17,12 @@ def curves(*names: str) -> dict[str, str]:
 
 def figures(*names: str) -> dict[str, str]:
     return {name: f"results/figures/{name}.svg" for name in names}
+
+
+def study_files(*names: str) -> dict[str, str]:
+    """In a study's folder, by the name without its ending; a name without one is a CSV file."""
+    files = (name if "." in name else f"{name}.csv" for name in names)
+    return {Path(file).stem: f"results/studies/{{study}}/{file}" for file in files}
 
 
 def outputs_under(rules: Iterable[Any], *folders: str) -> dict[str, str]:

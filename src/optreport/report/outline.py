@@ -31,7 +31,7 @@ class Outline:
         label = f"({self._counts[kind]})" if kind == "Equation" else f"{kind}\u00a0{self._counts[kind]}"
         self._register(key, label)
         if sources:
-            self.sources.append({"item": label.replace("\u00a0", " "), "source": sources.replace("results/", "")})
+            self.sources.append({"item": label, "source": sources.replace("results/", "")})
         return label
 
     def heading(self, kind: str, key: str, title: str) -> Markup:

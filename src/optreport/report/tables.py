@@ -1,7 +1,8 @@
 """The columns of a table: a header, and how a row becomes a cell."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,32 @@ from markupsafe import Markup
 from optreport.report.formats import FILTERS, NOTHING
 from optreport.rows import Row
 
+_PADDED = '<span style="padding-right:{}em">{}</span>'
+
 
 @dataclass(frozen=True)
 class Column:
     header: str
     cell: Callable[[Row], Any]
     align: str = "number"
+
+    def cells(self, rows: Sequence[Row]) -> list[Any]:
+        """Numbers with fewer decimals than others are padded, so that the points line up."""
+        cells = [self.cell(row) for row in rows]
+        if self.align != "number":
+            return cells
+        tails = [_decimals_width(str(cell)) for cell in cells]
+        widest = max(filter(None, tails), default=0)
+        return [
+            cell if tail in (None, widest) else Markup(_PADDED).format(widest - (tail or 0), cell)
+            for cell, tail in zip(cells, tails, strict=True)
+        ]
+
+
+def _decimals_width(text: str) -> float | None:
+    """In em, from the decimal point on; None for anything but a plain number."""
+    match = re.fullmatch(r"−?[\d,]+(?:\.(\d+))?", text)
+    return match and (0.25 + 0.5 * len(match[1]) if match[1] else 0)
 
 
 def _why_missing(row: Row) -> str:
@@ -26,9 +47,9 @@ def _why_missing(row: Row) -> str:
 
 
 def column(header: str, key: str, style: str = "fixed", *options: Any, missing: str = "") -> Column:
-    """`style` is "text" or one of the formats, which takes `options`."""
-    if style == "text":
-        return Column(header, lambda row: row[key], "text")
+    """`style` is "text", "label" (text that never wraps) or one of the formats, which takes `options`."""
+    if style in ("text", "label"):
+        return Column(header, lambda row: row[key], style)
     shown: Any = FILTERS[style]
     return Column(
         header,

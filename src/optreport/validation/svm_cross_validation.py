@@ -22,8 +22,8 @@ def held_out_errors(
 ) -> tuple[list[float], list[Fit]]:
     """For each set of rows: fit without them, and score on them.
 
-    Every fit starts from the one on all rows. That changes the work but not the answer, since the duality gap
-    that stops it is that of the remaining rows alone.
+    Every fit starts from the one on all rows. That saves work and leaks nothing:
+    the duality gap that stops it is that of the remaining rows alone.
     """
     solver.solve(penalty, stopping)
     errors, fits = [], []

@@ -32,7 +32,7 @@ def all_rates(axes: Axes, curves: Rows, minimum: float, measure: str) -> None:
     shown = spaced(list(runs))
     start = curves[0]["loss"]
     for index, (rate, colour) in enumerate(zip(shown, shades(len(shown)), strict=True)):
-        run = runs[rate].without(step=0)
+        run = runs[rate]
         diverged = run[0]["status"] == "diverged"
         loss = np.minimum(
             np.nan_to_num(values(run, "loss"), nan=np.inf), 1e3 * start
@@ -40,8 +40,8 @@ def all_rates(axes: Axes, curves: Rows, minimum: float, measure: str) -> None:
         label = f"λ = {short(rate)}" + " (diverged)" * diverged
         axes.plot(values(run, "step"), loss, color=colour, linestyle=DASHES[index % 2], label=label)
     axes.axhline(minimum, color=GREY, linestyle=":", linewidth=0.9, label="minimum")
-    logarithmic(axes, "x")
-    axes.set(xlabel="step", ylabel=measure)
+    axes.set_xscale("symlog", linthresh=1, linscale=0.4)  # logarithmic, with room for step 0
+    axes.set(xlabel="step", ylabel=measure, xlim=(0, None))
 
 
 def chosen_and_all_rates(curves: Rows, rates: Rows, minimum: float, measure: str) -> Figure:

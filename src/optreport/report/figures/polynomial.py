@@ -131,6 +131,7 @@ def weight_paths(polynomial_scaled_paths: Rows) -> Figure:
                 **style,
             )  # type: ignore[arg-type]
         logarithmic(axes, "x")
+        axes.set_yscale("symlog", linthresh=1)
         axes.set(title=name, xlabel="λ")
     pair[0].set_ylabel("weight")
     handles, labels = pair[0].get_legend_handles_labels()

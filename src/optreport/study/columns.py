@@ -1,0 +1,107 @@
+"""What each column of a user's table is: numbers, categories, or something to leave out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from optreport.arrays import Array
+from optreport.data import cells
+from optreport.data.labels import encode, find_levels
+from optreport.data.table import Table
+
+NEARLY_UNIQUE = 0.9
+_INSPECTED = 2000  # distinct values
+_FEWEST_WITH_UNIT = 15  # distinct values, below which "2 rooms" or "1st" is a category
+_IDENTIFIER_NAME = re.compile(
+    r"(?:^|[\W_])(?i:id|index|serial|key|uuid|row|no|nr)[\W_]*$|[a-z]I[Dd]$|^(?i:id[\W_]|unnamed)"
+)
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    categories: list[str] | None  # None for numbers
+
+
+def read_feature(table: Table, feature: Feature) -> Array:
+    index = table.find(feature.name)
+    return (
+        table.numbers(index)
+        if feature.categories is None
+        else encode(table.columns[index], feature.categories)
+    )
+
+
+def _sample(column: Sequence[str]) -> Counter[str]:
+    """The counts of some of the values that are present, taken from all along the column."""
+    present = [text for text in column[:: len(column) // _INSPECTED + 1] if not cells.is_missing(text)]
+    return Counter(present or [text for text in column if not cells.is_missing(text)])
+
+
+def holds_numbers(column: Sequence[str]) -> bool:
+    """Whether the column is meant as numbers, though some of its cells may not be."""
+    counts = _sample(column)
+    numeric = [count for text, count in counts.items() if cells.is_number(text)]
+    # A word for "missing" can outnumber the numbers, but is still one word among many values.
+    return bool(numeric) and (
+        2 * sum(numeric) >= counts.total() or len(numeric) >= 5 * (len(counts) - len(numeric))
+    )
+
+
+def _holds_dates(column: Sequence[str]) -> bool:
+    counts = _sample(column)
+    dates = sum(count for text, count in counts.items() if cells.is_date(text))
+    return 2 * dates > counts.total() or (bool(counts) and all(map(cells.COMPACT_DATE.fullmatch, counts)))
+
+
+def _is_serial(name: str, numbers: Array, distinct_rows: int) -> bool:
+    """Whole numbers that count the rows, or that are nearly unique under a name such as "id"."""
+    known = numbers[~np.isnan(numbers)]
+    distinct = np.array(list(dict.fromkeys(known.tolist())))
+    if np.any(known % 1) or len(distinct) < NEARLY_UNIQUE * distinct_rows:
+        return False
+    span = np.ptp(distinct) + 1
+    ascending_with_gaps = (
+        bool(np.all(np.diff(distinct) > 0)) and span <= 2 * len(distinct) == 2 * distinct_rows
+    )
+    return span == len(distinct) or ascending_with_gaps or bool(_IDENTIFIER_NAME.search(name))
+
+
+def interpret(
+    table: Table, index: int, distinct_rows: int, categorical: bool, insist: bool
+) -> tuple[Feature, Array] | str:
+    """A feature with its values, or why the column is left out. With `insist`, only a constant one is."""
+    name, column = table.names[index], table.columns[index]
+    if not (categorical or insist) and _holds_dates(column):
+        return "dates or times"
+    if not categorical and holds_numbers(column):
+        numbers = table.numbers(index, "correct it, or name the column in --categorical or --drop")
+        if np.nanmin(numbers) == np.nanmax(numbers):
+            return "constant"
+        if not insist and _is_serial(name, numbers, distinct_rows):
+            return "serial numbers"
+        return Feature(name, None), numbers
+
+    levels = find_levels(column)
+    if len(levels) < 2:
+        return "constant" if levels else "empty"
+    codes = encode(column, levels)
+    if not categorical:
+        _refuse_units(table, name, levels)
+        present = min(distinct_rows, np.count_nonzero(~np.isnan(codes)))
+        if not insist and len(levels) >= NEARLY_UNIQUE * present:
+            return "nearly unique text"
+    return Feature(name, levels), codes
+
+
+def _refuse_units(table: Table, name: str, levels: list[str]) -> None:
+    matches = [match for text in levels[:_INSPECTED] if (match := cells.NUMBER_WITH_UNIT.fullmatch(text))]
+    unit, count = (Counter(match[1] for match in matches).most_common(1) or [("", 0)])[0]
+    if count >= _FEWEST_WITH_UNIT and 2 * count > min(len(levels), _INSPECTED):
+        table.fail(
+            f"column “{name}” holds numbers followed by “{unit}”; remove the unit, "
+            "or name the column in --categorical or --drop"
+        )

@@ -1,0 +1,38 @@
+"""Logistic regression by stochastic gradient descent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from optreport.functions.features import with_intercept
+from optreport.functions.margin_losses import LogisticLoss
+from optreport.solvers.sgd import sgd_grid
+from optreport.study.jobs import run_model
+from optreport.study.model import Model, Problem, Setting, Trained, from_fits
+
+STEPS, BATCH_SIZE = 2000, 64
+
+
+def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
+    design = with_intercept(problem.features)
+    batches = np.random.default_rng(problem.seed).integers(len(design), size=(STEPS, BATCH_SIZE))
+    rates = [setting["rate"] / problem.curvature for setting in grid]
+    start, record = np.zeros(design.shape[1]), problem.record(STEPS)
+    losses = (LogisticLoss(design, labels) for labels in problem.targets.T)
+    return from_fits(
+        [
+            sgd_grid(loss, start, batches, learning_rates=rates, batch_sizes=BATCH_SIZE, record=record)
+            for loss in losses
+        ]
+    )
+
+
+MODEL = Model(
+    "logistic regression (SGD)",
+    f"A linear classifier without a penalty, by {STEPS:,} stochastic steps on batches of {BATCH_SIZE} rows.",
+    fit,
+    axes={"rate": (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)},
+)
+
+if __name__ == "__main__":
+    run_model(MODEL)

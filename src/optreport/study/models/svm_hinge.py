@@ -1,0 +1,34 @@
+"""The linear SVM by subgradient descent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from optreport.functions.features import with_intercept
+from optreport.functions.margin_losses import HingeLoss
+from optreport.solvers.gradient_descent import gradient_descent_grid
+from optreport.study.jobs import run_model
+from optreport.study.model import Model, Problem, Setting, Trained, from_fits
+
+STEPS = 300
+
+
+def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
+    design = with_intercept(problem.features)
+    rates = [setting["rate"] / problem.curvature for setting in grid]
+    start, record = np.zeros(design.shape[1]), problem.record(STEPS)
+    losses = (HingeLoss(design, labels) for labels in problem.targets.T)
+    return from_fits(
+        [gradient_descent_grid(loss, start, STEPS, learning_rates=rates, record=record) for loss in losses]
+    )
+
+
+MODEL = Model(
+    "linear SVM (hinge descent)",
+    f"A linear support vector machine without a penalty, by {STEPS} subgradient steps.",
+    fit,
+    axes={"rate": (0.03, 0.1, 0.3, 1, 3, 10, 30)},
+)
+
+if __name__ == "__main__":
+    run_model(MODEL)

@@ -1,0 +1,59 @@
+"""A trained model as plain arrays, which is all that a saved model needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from optreport.arrays import Array
+from optreport.functions.features import monomials
+from optreport.functions.kernels import gaussian_kernel
+
+_ROWS_AT_ONCE = 512  # bounds the memory of a kernel's features
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Gaussian bumps of width `sigma` on the `centres` if there are any, else monomials up to `degree`."""
+
+    degree: int = 1
+    centres: Array | None = None
+    sigma: float = 1.0
+
+    def __call__(self, features: Array) -> Array:
+        if self.centres is not None:
+            return gaussian_kernel(features, self.centres, self.sigma)
+        return features if self.degree == 1 else monomials(features, self.degree)
+
+
+LINEAR = Basis()
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """scores = basis(features) @ weights + intercepts, with one column for each output."""
+
+    weights: Array
+    intercepts: Array
+    basis: Basis = LINEAR
+
+
+def scores_of(predictors: Sequence[Predictor], features: Array) -> Array:
+    """Scores by predictor, row and output. Predictors that share a basis share its evaluation."""
+    scores = np.empty((len(predictors), len(features), len(predictors[0].intercepts)))
+    for basis in dict.fromkeys(predictor.basis for predictor in predictors):
+        sharing = [index for index, predictor in enumerate(predictors) if predictor.basis is basis]
+        weights = np.hstack([predictors[index].weights for index in sharing])
+        for start in range(0, len(features), _ROWS_AT_ONCE):
+            block = basis(features[start : start + _ROWS_AT_ONCE]) @ weights
+            scores[sharing, start : start + _ROWS_AT_ONCE] = block.reshape(
+                len(block), len(sharing), -1
+            ).swapaxes(0, 1)
+    return scores + np.array([predictor.intercepts for predictor in predictors])[:, None]
+
+
+def decide(scores: Array, classes: int) -> Array:
+    """Numbers for regression, else places among the classes. Two classes have one score, for the second."""
+    if classes > 2:
+        return scores.argmax(axis=-1)
+    return (scores[..., 0] > 0).astype(int) if classes else scores[..., 0]

@@ -1,0 +1,53 @@
+"""The column to predict, and whether that is regression or classification."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from optreport.arrays import Array
+from optreport.data.labels import encode, find_levels
+from optreport.data.table import Table
+from optreport.study.columns import holds_numbers
+
+MOST_CLASSES = 20
+MOST_NUMBERED_CLASSES = 10  # whole numbers with more distinct values are taken as a quantity
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    values: Array  # numbers, or places among the classes; NaN where missing
+    classes: list[str]  # empty for regression
+    reason: str
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.classes else "regression"
+
+
+def read_target(table: Table, index: int, task: str | None) -> Target:
+    name, column = table.names[index], table.columns[index]
+    reason = "that was asked for" if task else "the target is text"
+    if task == "regression" or (task is None and holds_numbers(column)):
+        numbers = table.numbers(index, "correct it, or use --task classification")
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        if len(distinct) < 2:
+            table.fail(f"the target “{name}” has a single value, so there is nothing to predict")
+        few = len(distinct) <= MOST_NUMBERED_CLASSES and 2 * len(distinct) <= len(numbers)
+        if task or not (len(distinct) == 2 or (few and not np.any(distinct % 1))):
+            return Target(name, numbers, [], reason if task else "the target is a measured number")
+        reason = (
+            "the target has only two values"
+            if len(distinct) == 2
+            else "the target has only a few whole values"
+        )
+        column = ["" if np.isnan(number) else text for text, number in zip(column, numbers, strict=True)]
+
+    classes = find_levels(column)
+    if len(classes) < 2:
+        table.fail(
+            f"the target “{name}” " + (f"has a single class, “{classes[0]}”" if classes else "is empty")
+        )
+    if len(classes) > MOST_CLASSES:
+        table.fail(f"the target “{name}” has {len(classes):,} classes, more than the limit of {MOST_CLASSES}")
+    return Target(name, encode(column, classes), classes, reason)

@@ -1,0 +1,28 @@
+"""A further file with the study's columns, read as the study's own file was."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from optreport.arrays import Array
+from optreport.data.labels import encode
+from optreport.data.table import Layout, read_table
+from optreport.study.columns import Feature, read_feature
+
+
+def read_validation_file(
+    file: str, layout: dict[str, Any], features: Sequence[Feature], target: str, classes: list[str]
+) -> tuple[Array, Array]:
+    """The values and targets of its rows that have a target. A class that the study lacks is UNSEEN."""
+    table = read_table(Path(file), Layout(**layout))
+    values = np.column_stack([read_feature(table, feature) for feature in features])
+    index = table.find(target)
+    targets = encode(table.columns[index], classes) if classes else table.numbers(index)
+    known = ~np.isnan(targets)
+    if not known.any():
+        table.fail(f"no row has a value for “{target}”")
+    if classes and targets[known].max() < 0:
+        table.fail(f"none of its labels is among the study's: {', '.join(classes)}")
+    return values[known], targets[known]
