@@ -1,4 +1,4 @@
-"""Builds report/report.pdf and the studies in the config. docs/rebuilds.md says what reruns, and why."""
+# Builds report/report.pdf and the studies in the config. docs/rebuilds.md says what reruns, and why.
 
 import re
 import sys

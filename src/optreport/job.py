@@ -22,7 +22,7 @@ def run_job(function: Callable[..., Mapping[str, Any]]) -> None:
     parser = argparse.ArgumentParser(description=function.__doc__)
     parser.add_argument("stamp", type=Path)
     for option, count in (("--input", 2), ("--inputs", "+"), ("--wildcard", 2), ("--output", 2)):
-        parser.add_argument(option, nargs=count, action="append", default=[])  # type: ignore[arg-type]
+        parser.add_argument(option, nargs=count, action="append", default=[])
     options = parser.parse_args()
 
     try:

@@ -32,7 +32,7 @@ def _command(out: Path, options: Sequence[str]) -> list[str]:
 
 
 def run_workflow(out: Path, options: Sequence[str], log_name: str) -> bool:
-    """True if the outputs are up to date; False if the options asked for something else, such as a dry run."""
+    """True if the outputs are up to date; False if the options asked for a dry run or the like."""
     log = out / "results" / "logs" / f"{log_name}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
     # Snakemake and Fontconfig would otherwise keep caches in the home folder.

@@ -23,11 +23,14 @@ class Rows(list[Row]):
 
     def __init__(self, rows: Iterable[Row] = (), columns: Sequence[str] = (), source: str = "") -> None:
         super().__init__(rows)
-        self.columns = list(columns or dict.fromkeys(key for row in self for key in row))
-        self.source = source
+        self._columns, self.source = list(columns), source
+
+    @property
+    def columns(self) -> list[str]:
+        return self._columns or list(dict.fromkeys(key for row in self for key in row))
 
     def _view(self, rows: Iterable[Row]) -> Self:
-        return type(self)(rows, self.columns, self.source)
+        return type(self)(rows, self._columns, self.source)
 
     def where(self, **wanted: Any) -> Self:
         return self._view(row for row in self if all(row[key] == value for key, value in wanted.items()))
@@ -65,10 +68,10 @@ class Rows(list[Row]):
         return next((row for row in self if row["chosen"]), None)
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([self.columns] if self.columns else [])
+        text, columns = io.StringIO(), self.columns
+        csv.writer(text, lineterminator="\n").writerows([columns] if columns else [])
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-        writer.writerows([_to_cell(row.get(key)) for key in self.columns] for row in self)
+        writer.writerows([_to_cell(row.get(key)) for key in columns] for row in self)
         return text.getvalue()
 
     @classmethod

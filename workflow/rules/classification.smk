@@ -3,7 +3,10 @@ ERRORS = ["training_error", "validation_error", "test_error"]
 
 use rule job as logistic_regression with:
     input:
-        stamp=build.stamp("optreport.experiments.logistic_regression", pick(settings.logistic_regression, "learning_rates", "iterations")),
+        stamp=build.stamp(
+            "optreport.experiments.logistic_regression",
+            pick(settings.logistic_regression, "learning_rates", "iterations"),
+        ),
         dataset=SINGLE,
     output:
         **tables("logistic_rates", "logistic_minimum"),
@@ -15,7 +18,11 @@ use rule job as logistic_regression with:
 use rule job as logistic_sweep with:
     input:
         **tables("logistic_rates"),
-        stamp=build.stamp("optreport.experiments.logistic_sweep", pick(settings.logistic_regression, "sample_sizes", "iterations") | pick(settings.data, "training_fraction")),
+        stamp=build.stamp(
+            "optreport.experiments.logistic_sweep",
+            pick(settings.logistic_regression, "sample_sizes", "iterations")
+            | pick(settings.data, "training_fraction"),
+        ),
         dataset=PER_SEED,
     output:
         runs="results/runs/logistic_sweep/seed_{seed}.csv",
@@ -25,7 +32,11 @@ use rule job as logistic_sweep with:
 
 use rule job as logistic_sizes with:
     input:
-        stamp=build.stamp("optreport.experiments.aggregate", {"by": ["samples", "training_rows"], "metrics": ERRORS}, name="logistic_sizes"),
+        stamp=build.stamp(
+            "optreport.experiments.aggregate",
+            {"by": ["samples", "training_rows"], "metrics": ERRORS},
+            name="logistic_sizes",
+        ),
         runs=expand(rules.logistic_sweep.output.runs, seed=SEEDS),
     output:
         table="results/tables/logistic_sizes.csv",
@@ -58,7 +69,11 @@ use rule job as sgd_sweep with:
 
 use rule job as sgd_batches with:
     input:
-        stamp=build.stamp("optreport.experiments.aggregate", {"by": ["batch_size"], "metrics": ERRORS, "choose": True}, name="sgd_batches"),
+        stamp=build.stamp(
+            "optreport.experiments.aggregate",
+            {"by": ["batch_size"], "metrics": ERRORS, "choose": True},
+            name="sgd_batches",
+        ),
         runs=expand(rules.sgd_sweep.output.runs, seed=SEEDS),
     output:
         table="results/tables/sgd_batches.csv",
@@ -69,7 +84,10 @@ use rule job as sgd_batches with:
 use rule job as sgd_run with:
     input:
         **tables("logistic_rates", "logistic_minimum", "sgd_batches"),
-        stamp=build.stamp("optreport.experiments.sgd_run", pick(settings.sgd, "iterations", "target_progress") | {"seed": SEEDS[-1]}),
+        stamp=build.stamp(
+            "optreport.experiments.sgd_run",
+            pick(settings.sgd, "iterations", "target_progress") | {"seed": SEEDS[-1]},
+        ),
         single=SINGLE,
         dataset=PER_SEED.format(seed=SEEDS[-1]),
     output:

@@ -4,12 +4,19 @@ PER_SEED = "results/datasets/seed_{seed}.npz"
 POPULATION = pick(settings.data, "class_means", "class_variances", "coefficients", "noise_variance")
 
 # A floor on the rows drawn, so that an edit to one sweep's sizes seldom touches the datasets that all share.
-CAPACITY = max(10_000, settings.data.samples, *settings.linear_regression.sample_sizes, *settings.logistic_regression.sample_sizes)
+CAPACITY = max(
+    10_000,
+    settings.data.samples,
+    *settings.linear_regression.sample_sizes,
+    *settings.logistic_regression.sample_sizes,
+)
 
 
 use rule job as single_dataset with:
     input:
-        stamp=build.stamp("optreport.experiments.single_dataset", pick(settings, "seed") | pick(settings.data)),
+        stamp=build.stamp(
+            "optreport.experiments.single_dataset", pick(settings, "seed") | pick(settings.data)
+        ),
     output:
         dataset=SINGLE,
     log:
@@ -18,7 +25,10 @@ use rule job as single_dataset with:
 
 use rule job as seed_dataset with:
     input:
-        stamp=build.stamp("optreport.experiments.seed_dataset", POPULATION | pick(settings.data, "test_samples") | {"capacity": CAPACITY}),
+        stamp=build.stamp(
+            "optreport.experiments.seed_dataset",
+            POPULATION | pick(settings.data, "test_samples") | {"capacity": CAPACITY},
+        ),
     output:
         dataset=PER_SEED,
     log:
@@ -27,7 +37,10 @@ use rule job as seed_dataset with:
 
 use rule job as floors with:
     input:
-        stamp=build.stamp("optreport.experiments.floors", pick(settings.data, "class_means", "class_variances", "noise_variance")),
+        stamp=build.stamp(
+            "optreport.experiments.floors",
+            pick(settings.data, "class_means", "class_variances", "noise_variance"),
+        ),
     output:
         **tables("floors", "classes"),
     log:

@@ -4,7 +4,10 @@ if svm.train:
         svm.train = build.find(svm.train, "kernel_svm.train")
         svm.validation = [build.find(file, "kernel_svm.validation") for file in svm.validation]
         SETS_FROM = pick(svm, "train", "validation")
-        check_kernel_rows(settings, build.ask("optreport.experiments.check_sets", SETS_FROM, files=[svm.train, *svm.validation]))
+        check_kernel_rows(
+            settings,
+            build.ask("optreport.experiments.check_sets", SETS_FROM, files=[svm.train, *svm.validation]),
+        )
 else:
     SETS_FROM = pick(svm, "seed", "features", "centres", "centre_width", "samples", "test_samples")
     SETS_FROM |= pick(svm, "validation_kinds", "validation_samples", "skew_pool")
@@ -17,7 +20,9 @@ BLOCKS = range((svm.permutations - 1) // BLOCK_SIZE + 1)
 
 use rule job as kernel_dataset with:
     input:
-        stamp=build.stamp("optreport.experiments.kernel_dataset", SETS_FROM, files=[svm.train, *svm.validation]),
+        stamp=build.stamp(
+            "optreport.experiments.kernel_dataset", SETS_FROM, files=[svm.train, *svm.validation]
+        ),
     output:
         **tables("kernel_data"),
         dataset=SETS,
@@ -38,7 +43,9 @@ use rule job as kernel_audit with:
 use rule job as kernel_grid with:
     input:
         **tables("kernel_audit"),
-        stamp=build.stamp("optreport.experiments.kernel_grid", pick(svm, "penalties", "sigmas", "probes") | ACCURACY),
+        stamp=build.stamp(
+            "optreport.experiments.kernel_grid", pick(svm, "penalties", "sigmas", "probes") | ACCURACY
+        ),
         dataset=SETS,
     output:
         **tables("kernel_grid", "kernel_probes", "kernel_validation", "kernel_choices", "kernel_refit"),
@@ -60,7 +67,10 @@ use rule job as kernel_solvers with:
 use rule job as kernel_permutations with:
     input:
         **tables("kernel_grid"),
-        stamp=build.stamp("optreport.experiments.kernel_permutations", pick(svm, "seed", "folds", "holdout") | ACCURACY | {"block_size": BLOCK_SIZE}),
+        stamp=build.stamp(
+            "optreport.experiments.kernel_permutations",
+            pick(svm, "seed", "folds", "holdout") | ACCURACY | {"block_size": BLOCK_SIZE},
+        ),
         dataset=SETS,
     output:
         runs="results/runs/kernel_permutations/block_{block}.csv",

@@ -20,7 +20,11 @@ use rule job as closed_form_sweep with:
 
 use rule job as closed_form_sizes with:
     input:
-        stamp=build.stamp("optreport.experiments.aggregate", {"by": ["samples"], "metrics": ["training_mse", "test_mse"]}, name="closed_form_sizes"),
+        stamp=build.stamp(
+            "optreport.experiments.aggregate",
+            {"by": ["samples"], "metrics": ["training_mse", "test_mse"]},
+            name="closed_form_sizes",
+        ),
         runs=expand(rules.closed_form_sweep.output.runs, seed=SEEDS),
     output:
         table="results/tables/closed_form_sizes.csv",
@@ -43,7 +47,13 @@ use rule job as linear_descent with:
         stamp=build.stamp("optreport.experiments.linear_descent", pick(settings.gradient_descent)),
         dataset=SINGLE,
     output:
-        **tables("descent_rates", "descent_rates_long", "descent_parameters", "descent_draw_order", "descent_stability"),
+        **tables(
+            "descent_rates",
+            "descent_rates_long",
+            "descent_parameters",
+            "descent_draw_order",
+            "descent_stability",
+        ),
         **curves("descent_curves"),
     log:
         "results/logs/linear_descent.log",

@@ -12,7 +12,11 @@ use rule job as report with:
     input:
         **outputs_under(workflow.rules, "results/tables/", "results/figures/"),
         **curves("polynomial_points"),
-        stamp=build.stamp("optreport.report.paper", provenance(build, settings, "optreport.report.paper") | {"differing": DIFFERING}, assets=[*TEMPLATES.glob("*.*"), *TEMPLATES.glob("report/*.html")]),
+        stamp=build.stamp(
+            "optreport.report.paper",
+            provenance(build, settings, "optreport.report.paper") | {"differing": DIFFERING},
+            assets=[*TEMPLATES.glob("*.*"), *TEMPLATES.glob("report/*.html")],
+        ),
         replication=rules.replication.output.replication,
     output:
         **tables("findings", "sources"),

@@ -23,11 +23,15 @@ _TO_PLAIN = {
 }
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s?(?:[ap]m)?\s?(?:z|utc|[-+]\d\d:?\d\d)?"
-_DATE = re.compile(
-    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{{4}})|(?:19|20)\d\d-[01]\d"
-    rf"|(?:\d\d?(?:st|nd|rd|th|\.)?[- ])?{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{2,4}})(?:[t ,]+{_TIME})?|{_TIME}",
-    re.IGNORECASE,
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{4})",
+    r"(?:19|20)\d\d-[01]\d",
+    rf"(?:{_DAY}[- ])?{_MONTH}[- ](?:{_DAY},? )?\d{{2,4}}",
 )
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+_DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)})(?:[t ,]+{_TIME})?|{_TIME}", re.IGNORECASE)
 COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
 NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,:/-][^\d]{0,9})")
 

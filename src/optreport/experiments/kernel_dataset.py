@@ -32,12 +32,12 @@ def read_sets(train: str, validation: Sequence[str]) -> tuple[Array, list[Array]
             table.fail(f"it has more rows than the limit of {MOST_ROWS:,}")
         *features, label = (table.find(name) for name in first.names)
         codes = encode(table.columns[label], levels)
-        for row in np.flatnonzero(codes == UNSEEN):
+        for row in np.flatnonzero(codes == UNSEEN).tolist():
             table.fail(
                 f"line {table.lines[row]}: the label “{table.columns[label][row]}” is not in {first.file}"
             )
         rows = np.column_stack([*map(table.numbers, features), 2 * codes - 1])
-        for row in np.flatnonzero(np.isnan(rows).any(axis=1)):
+        for row in np.flatnonzero(np.isnan(rows).any(axis=1)).tolist():
             table.fail(f"line {table.lines[row]} has a missing value")
         return rows
 

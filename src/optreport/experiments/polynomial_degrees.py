@@ -20,7 +20,7 @@ def polynomial_degrees(
     tolerance: float,
     max_iterations: int,
 ) -> dict[str, Any]:
-    rows, curves = [], []
+    rows, curves = Rows(), Rows()
     for degree in degrees:
         problem = PolynomialProblem(polynomial_points, polynomial_truth, degree)
         loss, spectrum = problem.loss, Spectrum(problem.loss)

@@ -39,7 +39,7 @@ def polynomial_penalties(
         "step": 1 / loss.lipschitz,
         "condition_number": (singular[0] / singular[-1]) ** 2 if Spectrum(loss).full_rank else math.inf,
     }
-    rows, curves, convergence = [], [], []
+    rows, curves, convergence = Rows(), Rows(), Rows()
     for q, norm in NORMS.items():
         for penalty in penalties:
             setting, regulariser = {"q": q, "penalty": penalty}, Scaled(norm, penalty)
@@ -76,7 +76,7 @@ def polynomial_penalties(
 
 
 def _paths(problem: PolynomialProblem, penalties: Sequence[float], stopping: Stopping) -> list[Row]:
-    """The weights on a finer grid of penalties, each solve starting from the last. Unfinished ones are left out."""
+    """The weights on a finer grid, each solve starting from the last. Unfinished ones are left out."""
     rows: list[Row] = []
     for q, norm in NORMS.items():
         w = problem.start

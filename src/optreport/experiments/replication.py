@@ -25,7 +25,7 @@ Table = Mapping[Any, Row]
 
 
 def replication(differing: Sequence[str], **results: Any) -> dict[str, Any]:
-    """`differing` names the settings that are not the published ones; with any, there is nothing to compare."""
+    """`differing` names the settings that are not the published ones; any rules a comparison out."""
     if differing:
         return {"replication": Rows(columns=COLUMNS), "replication_summary": []}
     tables = _regression_tables(**results) | _classification_tables(**results)
@@ -111,7 +111,8 @@ def _classification_tables(
         for name, value in describe(slow_runs.column(metric)).items()
     }
 
-    # Table 17 cut the logit at 0.5, and its GD model is the last of Table 13. Tables 20–22 use the whole-sample LP.
+    # Table 17 cut the logit at 0.5, and its GD model is the last of Table 13.
+    # Tables 20–22 use the whole-sample LP.
     sgd, gd = sgd_work.one(method="SGD"), last_logistic_sweep[-1]
     three = {"svm": programme | line(programme), "sgd_lr": sgd | line(sgd, 0.5), "gd_lr": gd | line(gd, 0.5)}
     two = {"hinge_loss_gd": hinge | line(hinge), "linear_programming": programme | line(programme)}

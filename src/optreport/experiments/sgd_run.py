@@ -36,7 +36,7 @@ def sgd_run(
 
     minimum = logistic_minimum.one()
     target = minimum["start"] - target_progress * (minimum["start"] - minimum["objective"])
-    work, curves = [], []
+    work, curves = Rows(), Rows()
     for method, fit, rows_per_step in (
         ("GD", full, len(training)),
         ("SGD", stochastic, min(size, len(training))),

@@ -1,9 +1,10 @@
 """What makes reruns exact.
 
-Every rule's first input is a stamp: a small file with the job's module, its slice of the config, and digests of
-its code, its libraries and the user's files. The stamp is named after its content, so any change gives the rule
-a new input. When a build starts, stamps that it does not use are deleted. One that comes back is therefore newer
-than the outputs made without it, and nothing is stale even if Snakemake's own records are lost.
+Every rule has a stamp as an input: a small file with the job's module, its slice of the config, and digests
+of its code, its libraries and the user's files. The stamp is named after its content, so any change gives
+the rule a new input. When a build starts, stamps that it does not use are deleted. One that comes back is
+therefore newer than the outputs made without it, and nothing is stale even if Snakemake's own records are
+lost.
 """
 
 import fcntl
@@ -46,7 +47,7 @@ class Build:
         self.stamps: dict[str, dict[str, Any]] = {}
         self.written_at_start: dict[Path, str] = {}
         cache_folder = CACHE.resolve()
-        # Jobs inherit these. They run the source that was digested, and no personal matplotlibrc styles a figure.
+        # Jobs inherit these, so they run the very source that was digested and cache nothing elsewhere.
         search_path = [str(PACKAGE.parent)] * (PACKAGE not in ROOT.parents) + [
             str(self.launched_in / folder)
             for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep)

@@ -91,7 +91,7 @@ def _check_together(config: Config) -> None:
     data, svm = config.data, config.kernel_svm
     smallest = min(config.logistic_regression.sample_sizes)
     for key, n in (("data.samples", data.samples), ("logistic_regression.sample_sizes", smallest)):
-        split = f"of {n} leaves no training or no validation rows at data.training_fraction {data.training_fraction}"
+        split = f"of {n} leaves no training or no validation rows at this data.training_fraction"
         _require(1 <= data.training_fraction * n + 1e-9 < n, key, split)
     _require(data.small_samples < data.samples, "data.small_samples", "must be less than data.samples")
     descent = config.gradient_descent

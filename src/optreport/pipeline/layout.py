@@ -32,6 +32,6 @@ def outputs_under(rules: Iterable[Any], *folders: str) -> dict[str, str]:
 
 
 def files_of(rules: Iterable[Any]) -> list[str]:
-    """Every file without a wildcard that these rules name. Asking for all of them rebuilds any that is deleted."""
+    """Every file without a wildcard that these rules name: asking for all rebuilds any that is deleted."""
     named = (file for rule in rules for file in (*rule.input, *rule.output))
     return list(dict.fromkeys(str(file) for file in named if not file.contains_wildcard()))

@@ -74,7 +74,7 @@ class StudyPlan:
         self.validation = stamp(
             "optreport.study.validation_sets", {"files": validation, "layout": layout}, files=validation
         )
-        self.figures = stamp("optreport.report.figures.study", {"metric": metric})
+        self.figures = stamp("optreport.report.figures.study", judged)
         facts = {
             "name": name,
             "seeds": list(self.seeds),
@@ -88,9 +88,7 @@ class StudyPlan:
         """This study's files of a pattern: model by model, and within a model seed by seed."""
         pattern = re.sub(r"\{(\w+),[^}]*\}", r"{\1}", pattern)  # a rule's outputs carry their constraints
         models = [model] if model else self.models
-        files = (
-            pattern.format(study=self.name, model=m, seed=seed) for m in models for seed in self.seeds
-        )
+        files = (pattern.format(study=self.name, model=m, seed=seed) for m in models for seed in self.seeds)
         return list(dict.fromkeys(files))
 
 

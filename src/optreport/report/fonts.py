@@ -21,6 +21,10 @@ def font_faces() -> str:
     folder = Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
     return "\n".join(
         f"@font-face {{ font-family: Report{family}; font-weight: {weight}; font-style: {style}; "
-        f"src: url(data:font/ttf;base64,{base64.b64encode((folder / f'{file}.ttf').read_bytes()).decode()}) }}"
+        f"src: url({_address(folder / f'{file}.ttf')}) }}"
         for family, weight, style, file in _FACES
     )
+
+
+def _address(font: Path) -> str:
+    return "data:font/ttf;base64," + base64.b64encode(font.read_bytes()).decode()

@@ -132,7 +132,7 @@ class SvmCoordinateDescent:
         self._offset = offset
 
     def solve(self, penalty: float, stopping: Stopping, held_out: Array | None = None) -> Fit:
-        """The fit's parameters are c, its residual the relative duality gap, its iterations passes over a block."""
+        """The parameters are c, the residual is the relative duality gap, and an iteration is one pass."""
         c, slack, tolerance = self._c, self._slack, stopping.tolerance or 0.0
         limit = self._labels.copy()
         if held_out is not None:

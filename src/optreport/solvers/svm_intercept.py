@@ -4,7 +4,6 @@ An intercept adds the constraint Σc = 0 to the dual. Adding 1 to the kernel pen
 fixed offset and solving again drives it to zero, and the offset to the intercept.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,22 +13,25 @@ from optreport.arrays import Array
 from optreport.solvers.fit import Fit, Status, Stopping
 from optreport.solvers.svm_coordinate_descent import SvmCoordinateDescent
 
-_MOST_UPDATES = 200
+_MOST_UPDATES = 1000
+_FINEST_GAP = 1e-14
 
 
 def svm_path(kernel: Array, labels: Array, penalties: Sequence[float], stopping: Stopping) -> list[Fit]:
     """One fit for each penalty, each started from the last. The parameters are (intercept, c)."""
     solver, intercept, fits = SvmCoordinateDescent(kernel + 1, labels), 0.0, []
-    # An error of ε in the intercept costs about ε² in the objective.
-    settled = 0.1 * math.sqrt(stopping.tolerance or 0)
+    tolerance = stopping.tolerance or 0.0
     for penalty in penalties:
         passes = 0
-        for _ in range(_MOST_UPDATES):
+        for update in range(_MOST_UPDATES):
             solver.set_offset(intercept)
-            fit = solver.solve(penalty, replace(stopping, max_iterations=stopping.max_iterations - passes))
-            passes += fit.iterations
-            intercept += (update := float(fit.parameters.sum()))
-            if fit.status != Status.CONVERGED or abs(update) <= settled:
+            # Σc is only as exact as the solve, so each solve is more exact than the last.
+            accuracy = max(tolerance / 2**update, _FINEST_GAP)
+            fit = solver.solve(penalty, Stopping(stopping.max_iterations - passes, accuracy))
+            passes, total = passes + fit.iterations, float(fit.parameters.sum())
+            intercept += total
+            # penalty·Σc is the objective's slope in the intercept.
+            if fit.status != Status.CONVERGED or penalty * abs(total) <= tolerance * fit.objective:
                 break
         else:
             fit = replace(fit, status=Status.BUDGET_SPENT)

@@ -57,17 +57,18 @@ def _holds_dates(column: Sequence[str]) -> bool:
     return 2 * dates > counts.total() or (bool(counts) and all(map(cells.COMPACT_DATE.fullmatch, counts)))
 
 
-def _is_serial(name: str, numbers: Array, distinct_rows: int) -> bool:
+def _is_serial(name: str, numbers: Array, distinct_rows: int, last_line: int) -> bool:
     """Whole numbers that count the rows, or that are nearly unique under a name such as "id"."""
     known = numbers[~np.isnan(numbers)]
     distinct = np.array(list(dict.fromkeys(known.tolist())))
     if np.any(known % 1) or len(distinct) < NEARLY_UNIQUE * distinct_rows:
         return False
     span = np.ptp(distinct) + 1
+    # Rows without a target leave gaps in the numbering, but not in the file's lines.
     ascending_with_gaps = (
         bool(np.all(np.diff(distinct) > 0)) and span <= 2 * len(distinct) == 2 * distinct_rows
     )
-    return span == len(distinct) or ascending_with_gaps or bool(_IDENTIFIER_NAME.search(name))
+    return span <= last_line or ascending_with_gaps or bool(_IDENTIFIER_NAME.search(name))
 
 
 def interpret(
@@ -81,7 +82,7 @@ def interpret(
         numbers = table.numbers(index, "correct it, or name the column in --categorical or --drop")
         if np.nanmin(numbers) == np.nanmax(numbers):
             return "constant"
-        if not insist and _is_serial(name, numbers, distinct_rows):
+        if not insist and _is_serial(name, numbers, distinct_rows, table.lines[-1]):
             return "serial numbers"
         return Feature(name, None), numbers
 
@@ -91,7 +92,7 @@ def interpret(
     codes = encode(column, levels)
     if not categorical:
         _refuse_units(table, name, levels)
-        present = min(distinct_rows, np.count_nonzero(~np.isnan(codes)))
+        present = min(distinct_rows, int(np.count_nonzero(~np.isnan(codes))))
         if not insist and len(levels) >= NEARLY_UNIQUE * present:
             return "nearly unique text"
     return Feature(name, levels), codes

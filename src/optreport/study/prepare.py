@@ -51,9 +51,7 @@ def _describe(feature: Feature, values: Array, target: Target) -> Row:
     if feature.categories is None:
         numbers = {"mean": known.mean(), "std": known.std(), "lowest": known.min(), "highest": known.max()}
         return row | {"kind": "numbers", **numbers, "categories": 0, "rare": 0}
-    common = min(
-        MOST_CATEGORIES, np.count_nonzero(np.bincount(known.astype(int)) >= common_from(len(values)))
-    )
+    common = min(MOST_CATEGORIES, int(np.sum(np.bincount(known.astype(int)) >= common_from(len(values)))))
     counts = {"categories": len(feature.categories), "rare": len(feature.categories) - common}
     return row | {"kind": "categories", **dict.fromkeys(("mean", "std", "lowest", "highest")), **counts}
 
@@ -64,15 +62,13 @@ def _plan_splits(
     """Each unit's stratum, the number of folds that the rarest class allows, and a row for each class."""
     count = units.max() + 1
     if count < FEWEST_ROWS // 2:
-        table.fail(
-            f"too few rows: duplicates and groups leave {count} independent ones, and {FEWEST_ROWS // 2} are needed"
-        )
+        table.fail(f"too few rows: duplicates and groups leave {count} of the {FEWEST_ROWS // 2} needed")
     members = np.zeros((count, max(1, len(target.classes))), dtype=int)
-    np.add.at(members, (units, target.values.astype(int) if target.classes else 0), 1)
+    np.add.at(members, (units, target.values.astype(int) if target.classes else 0 * units), 1)
     holding = np.count_nonzero(members, axis=0)
     if target.classes and np.count_nonzero(holding >= FEWEST_IN_CLASS) < 2:
         table.fail(
-            f"too few rows: two classes of “{target.name}” need at least {FEWEST_IN_CLASS} independent rows each"
+            f"too few rows: two classes of “{target.name}” need {FEWEST_IN_CLASS} independent rows each"
         )
     # A unit counts for its rarest class, which most needs spreading over the splits.
     strata = np.where(members > 0, holding, np.inf).argmin(axis=1)
@@ -135,8 +131,8 @@ def prepare(
     inputs = sum(min(count, MOST_CATEGORIES + 1) or 1 for count in categories)
     if inputs > MOST_INPUTS or inputs * rows > MOST_CELLS:
         table.fail(
-            f"its {rows:,} rows have {inputs} inputs after one-hot encoding; the limits are {MOST_INPUTS} inputs "
-            f"and {MOST_CELLS:,} cells. Leave some out with --drop"
+            f"its {rows:,} rows have {inputs} inputs after one-hot encoding; the limits are "
+            f"{MOST_INPUTS} inputs and {MOST_CELLS:,} cells. Leave some out with --drop"
         )
 
     same = copies(identity)

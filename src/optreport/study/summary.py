@@ -1,4 +1,4 @@
-"""From every model's splits to the study's answer. Test scores are reported here, but never choose anything."""
+"""From every model's splits to the study's answer. Test scores are reported, but choose nothing."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -104,7 +104,7 @@ def summarise(
         "methods": details.methods(about, profile["rows"]),
         "cv_curves": [row for name in names for row in details.cv_curve(about[name], runs[own[name]])],
         "learning": [
-            {"label": about[name]["label"], "chosen": name == winner} | row
+            {"model": name, "label": about[name]["label"], "chosen": name == winner} | row
             for name in names
             for row in about[name]["learning"]
         ],

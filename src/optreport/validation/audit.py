@@ -22,7 +22,7 @@ def shared_rows(training: Array, validation: Array) -> int:
 
 
 def balance_p_value(training_labels: Array, labels: Array) -> float:
-    """Fisher's two-sided exact test of each class's share, with Bonferroni's correction beyond two classes."""
+    """Fisher's two-sided exact test of each class's share, Bonferroni-corrected beyond two classes."""
     classes = np.union1d(training_labels, labels)
     tested = classes if len(classes) > 2 else classes[:1]
     tables = (

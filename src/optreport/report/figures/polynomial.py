@@ -1,6 +1,7 @@
 """The figures on polynomial regression."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -40,8 +41,8 @@ def _data(axes: Axes, points: Rows, truth: Rows) -> None:
     axes.set_ylim(low - margin, high + margin)
 
 
-def _curve(axes: Axes, rows: Rows, *style: str, **options: object) -> None:
-    axes.plot(values(rows, "x"), values(rows, "y"), *style, **options)  # type: ignore[arg-type]
+def _curve(axes: Axes, rows: Rows, *style: str, **options: Any) -> None:
+    axes.plot(values(rows, "x"), values(rows, "y"), *style, **options)
 
 
 def degree_fits(polynomial_degree_fits: Rows, polynomial_points: Rows, polynomial_truth: Rows) -> Figure:
@@ -120,7 +121,7 @@ def weight_paths(polynomial_scaled_paths: Rows) -> Figure:
     figure, pair = panels(2, height=2.5)
     for axes, (q, name) in zip(pair, NAMES.items(), strict=True):
         for power, path in polynomial_scaled_paths.where(q=q).groups("power").items():
-            style = {"color": PALETTE[power % len(PALETTE)], "linestyle": DASHES[power // len(PALETTE)]}
+            style: Any = {"color": PALETTE[power % len(PALETTE)], "linestyle": DASHES[power // len(PALETTE)]}
             marker = "o" if len(path) == 1 else ""
             axes.plot(
                 values(path, "penalty"),
@@ -129,7 +130,7 @@ def weight_paths(polynomial_scaled_paths: Rows) -> Figure:
                 linewidth=1,
                 label=f"$w_{{{power}}}$",
                 **style,
-            )  # type: ignore[arg-type]
+            )
         logarithmic(axes, "x")
         axes.set_yscale("symlog", linthresh=1)
         axes.set(title=name, xlabel="λ")

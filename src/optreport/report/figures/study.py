@@ -1,6 +1,7 @@
 """The figures of a study. None holds text from the user's file; tables do that."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -29,8 +30,18 @@ METRIC_NAMES = {
 }
 
 
-def score_plot(split_scores: Rows, metric: str) -> Figure:
-    models = split_scores.groups("model")
+def _in_view(rows: Rows, baseline: str) -> dict[str, Rows]:
+    """The rows by model, without a baseline so far behind that it would squash the rest."""
+    models = rows.groups("model")
+    means = {name: np.nanmean(values(own, "score")) for name, own in models.items()}
+    others = [mean for name, mean in means.items() if name != baseline]
+    if others and means[baseline] > 1.5 * max(others):
+        del models[baseline]
+    return models
+
+
+def score_plot(split_scores: Rows, metric: str, baseline: str) -> Figure:
+    models = _in_view(split_scores, baseline)
     figure, (axes,) = panels(height=0.6 + 0.23 * len(models))
     for place, rows in enumerate(models.values()):
         scores = values(rows, "score")
@@ -44,7 +55,7 @@ def score_plot(split_scores: Rows, metric: str) -> Figure:
 def cv_plot(cv_curves: Rows, metric: str) -> Figure:
     models = cv_curves.groups("label")
     lines = max(1, math.ceil(len(models) / 2))
-    figure, grid = panels(2, lines, height=1.85 * lines)
+    figure, grid = panels(2, lines, height=1.7 * lines)
     for axes, (label, rows) in zip(grid, models.items(), strict=False):
         series = rows.groups("series")
         for (name, curve), colour in zip(
@@ -80,13 +91,14 @@ def cv_plot(cv_curves: Rows, metric: str) -> Figure:
     return figure
 
 
-def _line_style(index: int) -> dict[str, str]:
+def _line_style(index: int) -> dict[str, Any]:
     return {"color": PALETTE[index % len(PALETTE)], "linestyle": DASHES[index % 3]}
 
 
-def learning_plot(learning: Rows, metric: str) -> Figure:
-    figure, (axes,) = panels(height=2.3)
-    for index, (label, curve) in enumerate(learning.groups("label").items()):
+def learning_plot(learning: Rows, metric: str, baseline: str) -> Figure:
+    figure, (axes,) = panels(height=2.0)
+    for index, curve in enumerate(_in_view(learning, baseline).values()):
+        label = curve[0]["label"]
         width = 2.2 if curve[0]["chosen"] else 1
         axes.plot(
             values(curve, "rows"),
@@ -95,7 +107,7 @@ def learning_plot(learning: Rows, metric: str) -> Figure:
             linewidth=width,
             label=label,
             **_line_style(index),
-        )  # type: ignore[arg-type]
+        )
     # An unpenalised model on a handful of rows can be off by any amount.
     ceiling = 1.5 * np.nanmax([curve[-1]["score"] for curve in learning.groups("label").values()])
     if axes.get_ylim()[1] > ceiling > 0:
@@ -115,7 +127,7 @@ def convergence_plot(convergence: Rows) -> Figure:
             marker=marker,
             label=label,
             **_line_style(index),
-        )  # type: ignore[arg-type]
+        )
     axes.set_xscale("symlog", linthresh=1, linscale=0.4)
     axes.set(xlabel="step", ylabel="training objective", xlim=(0, None), ylim=(0, None))
     if convergence:

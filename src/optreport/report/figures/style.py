@@ -10,6 +10,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullLocator
 
 from optreport.arrays import Array
@@ -41,7 +42,7 @@ STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.formatter.use_mathtext": True,
     "axes.formatter.limits": (-4, 6),
     "xtick.major.width": 0.6,
@@ -84,7 +85,7 @@ def short(value: float) -> str:
 
 
 def logarithmic(axes: Axes, which: str) -> None:
-    """Log axes without minor ticks, which are slow to draw, unless the span is too short to have major ones."""
+    """Log axes where the data span a decade, without minor ticks, which are slow to draw."""
     for name in which:
         axis = getattr(axes, f"{name}axis")
         low, high = axis.get_minpos(), axis.get_data_interval()[1]

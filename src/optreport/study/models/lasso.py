@@ -1,7 +1,6 @@
 """The lasso."""
 
 from collections.abc import Sequence
-
 from dataclasses import replace
 
 import numpy as np

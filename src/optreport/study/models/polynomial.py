@@ -1,7 +1,6 @@
 """Ridge regression on products of the features."""
 
 from collections.abc import Sequence
-
 from math import comb
 
 import numpy as np
@@ -28,7 +27,7 @@ def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
 
 MODEL = Model(
     "polynomial ridge",
-    f"Ridge regression on all products of two or three inputs, where there are at most {MOST_TERMS} of those.",
+    f"Ridge regression on all products of up to two or three inputs, if there are at most {MOST_TERMS}.",
     fit,
     axes={"degree": (2, 3), "penalty": decades(2, -5)},
     admits=lambda setting, inputs: comb(inputs + int(setting["degree"]), inputs) - 1 <= MOST_TERMS,
