@@ -15,7 +15,7 @@ from optreport.pipeline.layout import curves, figures, files_of, outputs_under, 
 from optreport.pipeline.provenance import provenance, rule_graph
 from optreport.pipeline.studies import StudyPlan
 
-build = Build(launched_in=workflow.workdir_init)
+build = Build()
 with one_line_errors():
     settings = load_config(config)
 targets = []

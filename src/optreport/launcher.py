@@ -26,7 +26,7 @@ def _command(out: Path, options: Sequence[str]) -> list[str]:
     places = [
         f"--snakefile={ROOT / 'Snakefile'}",
         f"--workflow-profile={ROOT / 'profiles' / 'default'}",
-        f"--directory={out}",
+        f"--directory={out.resolve()}",
     ]
     return [sys.executable, "-P", "-m", "snakemake", *places, *options]
 
@@ -36,7 +36,7 @@ def run_workflow(out: Path, options: Sequence[str], log_name: str) -> bool:
     log = out / "results" / "logs" / f"{log_name}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
     # Snakemake and Fontconfig would otherwise keep caches in the home folder.
-    environment = os.environ | {"XDG_CACHE_HOME": str((out / CACHE).resolve())}
+    environment = os.environ | {"XDG_CACHE_HOME": str((out / CACHE).resolve()), "PWD": str(Path.cwd())}
     lines, shown = [], -1
     with (
         log.open("w", encoding="utf-8", buffering=1) as record,
@@ -78,7 +78,8 @@ def _cause(lines: Sequence[str], log: Path) -> str:
     for line in lines:
         if line.startswith("error: "):
             return line.removeprefix("error: ").strip()
-    text = "".join(lines)
-    found = re.search(r"^snakemake: error: (.+)|^([\w.]*(?:Error|Exception)\b.*:\s*\S.*)", text, re.MULTILINE)
+    # The last line of a failed job's traceback, or else Snakemake's own complaint.
+    text = "".join(line for line in lines if not line.startswith(("RuleException", "CalledProcessError")))
+    found = re.search(r"^snakemake: error: (.+)|^([\w.]+(?:Error|Exception)\b.*:\s*\S.*)", text, re.MULTILINE)
     cause = " ".join((found[1] or found[2]).split())[:300] if found else "the workflow failed"
     return f"{cause} (see {log})"

@@ -36,6 +36,7 @@ use rule job as logistic_sizes with:
             "optreport.experiments.aggregate",
             {"by": ["samples", "training_rows"], "metrics": ERRORS},
             name="logistic_sizes",
+            over=SEEDS,
         ),
         runs=expand(rules.logistic_sweep.output.runs, seed=SEEDS),
     output:
@@ -73,6 +74,7 @@ use rule job as sgd_batches with:
             "optreport.experiments.aggregate",
             {"by": ["batch_size"], "metrics": ERRORS, "choose": True},
             name="sgd_batches",
+            over=SEEDS,
         ),
         runs=expand(rules.sgd_sweep.output.runs, seed=SEEDS),
     output:

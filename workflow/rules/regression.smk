@@ -24,6 +24,7 @@ use rule job as closed_form_sizes with:
             "optreport.experiments.aggregate",
             {"by": ["samples"], "metrics": ["training_mse", "test_mse"]},
             name="closed_form_sizes",
+            over=SEEDS,
         ),
         runs=expand(rules.closed_form_sweep.output.runs, seed=SEEDS),
     output:

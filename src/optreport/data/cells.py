@@ -17,6 +17,7 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _TO_PLAIN = {
     ".": str.maketrans("", "", "," + _SPACING),
     ",": str.maketrans(",", ".", "." + _SPACING),
@@ -46,6 +47,8 @@ def is_date(cell: str) -> bool:
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """The number, read with this decimal mark; None if the cell is not one. 5% is 0.05."""
+    if decimal == "." and _PLAIN.fullmatch(cell):  # nearly every cell, and several times faster
+        return float(cell)
     match = _NUMBER[decimal].fullmatch(cell)
     if match is None:
         return None

@@ -42,8 +42,10 @@ _digest = cache(file_digest)
 
 
 class Build:
-    def __init__(self, launched_in: str) -> None:
-        self.launched_in = Path(launched_in)
+    def __init__(self) -> None:
+        # Snakemake has already moved to --directory; the shell's PWD still says where the command was typed.
+        typed_in = os.environ.get("PWD", str(Path.cwd()))
+        self.launched_in = Path(os.environ.setdefault("OPTREPORT_LAUNCHED_IN", typed_in))
         self.stamps: dict[str, dict[str, Any]] = {}
         self.written_at_start: dict[Path, str] = {}
         cache_folder = CACHE.resolve()
@@ -75,14 +77,19 @@ class Build:
         settings: Mapping[str, Any] | None = None,
         *,
         name: str = "",
+        over: range = range(0),
         files: Iterable[str | None] = (),
         assets: Iterable[Path] = (),
     ) -> str:
-        """The stamp for `python -m module`. `name` tells apart rules that share a module."""
+        """The stamp for `python -m module`. `name` tells apart rules that share a module.
+
+        A rule that gathers the runs of many seeds gives them as `over`: one input fewer leaves no newer file.
+        """
         sources, libraries = dependencies(module)
         stamp = {
             "module": module,
             "settings": settings or {},
+            "over": [over.start, over.stop],
             "code": {name: _digest(path) for name, path in sources.items()},
             "libraries": {"python": platform.python_version()} | libraries,
             # The project's own files go by relative path, so that moving the checkout reruns nothing.

@@ -45,7 +45,9 @@ def error_left(values: Array, is_number: bool, target: Array, classes: int) -> f
     if not (few_values or is_number):
         return 1.0  # a table of nearly one category a row fits anything
     if classes:
-        counts = pd.crosstab(frame["value"], frame["target"]).to_numpy()
+        distinct, places = np.unique(frame["value"], return_inverse=True)
+        counts = np.zeros((len(distinct), classes))
+        np.add.at(counts, (places, target.astype(int)), 1)
         # Along a measurement, each change of class beyond the necessary ones is as good as a mistake.
         changes = 0 if few_values else max(0, np.count_nonzero(np.diff(counts.argmax(axis=1))) - classes)
         return (len(frame) - counts.max(axis=1).sum() + changes) / (len(frame) - counts.sum(axis=0).max())
