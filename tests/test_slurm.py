@@ -56,7 +56,7 @@ def cluster():
         (state / "srun").write_text(f'#!/bin/sh\nexec env SLURM_CONF={config} {shutil.which("srun")} "$@"\n')
         (state / "srun").chmod(0o755)
         environment = os.environ | {"SLURM_CONF": str(config), "PATH": f"{state}:{os.environ['PATH']}"}
-        inside = ["ip", "netns", "exec", namespace]
+        inside = ["nsenter", f"--net=/run/netns/{namespace}"]  # `ip netns exec` would hide the cgroups
 
         def run(*words, cwd=state):
             result = subprocess.run(

@@ -39,6 +39,7 @@ def test_what_is_left_out_and_what_is_not(tmp_path):
         name=[f"person {i}x" for i in range(120)],
         day=pd.date_range("2024-01-01", periods=120).strftime("%d/%m/%Y"),
         month=np.resize(["3 Jan 2020", "Feb 4, 2021"], 120),
+        order_date=generator.integers(45_000, 45_050, 120),
         same=1.5,
         nothing=None,
         income=np.sort(
@@ -52,7 +53,7 @@ def test_what_is_left_out_and_what_is_not(tmp_path):
         "b": "on request",
         **dict.fromkeys(["serial", "shuffled", "customer_id"], "serial numbers"),
         "name": "nearly unique text",
-        **dict.fromkeys(["day", "month"], "dates or times"),
+        **dict.fromkeys(["day", "month", "order_date"], "dates or times"),
         "same": "constant",
         "nothing": "empty",
     }

@@ -29,6 +29,7 @@ FORMS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing in rows only": CLEAN.replace("t\n", "t,,\n"),
     "case and spaces": " SIZE , Count,kind \n1.5, 1200,big cat\n-2.25,, Dog \n30,7,BIG  cat\n",
+    "full stop and full width": CLEAN.replace("7,big cat", "7,ｂｉｇ cat."),
     "excel hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "typographic minus and currency": CLEAN.replace("-", "−").replace("1200", "$1200"),
 }
@@ -87,6 +88,9 @@ def test_workbooks(tmp_path):
     book.save(tmp_path / "one.xlsx")
     assert_clean(read_table(tmp_path / "one.xlsx"))
     book.create_sheet("Notes", 0).append(["see the other sheet"])
+    book.save(tmp_path / "one.xlsx")
+    assert_clean(read_table(tmp_path / "one.xlsx"))
+    book["Notes"].append(["a second", "table"])
     book.save(tmp_path / "two.xlsx")
     with pytest.raises(InputError, match="Notes, Sheet; choose one with --sheet"):
         read_table(tmp_path / "two.xlsx")
@@ -100,6 +104,7 @@ def test_workbooks(tmp_path):
         ("a,b\n", "no rows"),
         (CLEAN + "1,2\n", "line 5 has 2 cells where 3"),
         (CLEAN + "1,2,a,b\n", "line 5 has 4 cells where 3"),
+        (CLEAN + "29.25,1207,Total\n", "line 5 looks like a summary"),
         (CLEAN + CLEAN, "line 5 repeats the header"),
         (CLEAN.replace("count", "Size"), "2 columns are called “size”"),
         (CLEAN.replace("dog", '"dog'), "line 3 opens a quotation mark"),

@@ -1,6 +1,7 @@
 """The `optreport` command."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -123,6 +124,8 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: predictions are a file
     parser = _parser()
     options, others = parser.parse_known_args(arguments)
     if others and options.command != "build":

@@ -34,6 +34,7 @@ _DAYS = (
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)})(?:[t ,]+{_TIME})?|{_TIME}", re.IGNORECASE)
 COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
+TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,:/-][^\d]{0,9})")
 
 
@@ -73,9 +74,11 @@ def fold(text: str) -> str:
 
 
 def label_key(cell: str) -> str:
-    """Like `fold`, and 1, 1.0 and 1,0 are one label. Missing is the empty text."""
+    """Like `fold`; but 1 and 1.0 are one label, as are "yes" and "yes.". Missing is the empty text."""
     # A lone dash or point stands for a missing number, but may be a real label, as in +/−.
     if is_missing(cell) and cell not in ("-", "–"):
         return ""
     whole = re.fullmatch(r"(?:\+|(-))?(0|[1-9]\d*)(?:[.,]0{1,2})?", cell)
-    return (whole[1] or "") + whole[2] if whole else fold(cell)
+    return (
+        (whole[1] or "") + whole[2] if whole else fold(unicodedata.normalize("NFKC", cell)).removesuffix(".")
+    )

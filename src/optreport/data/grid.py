@@ -110,6 +110,8 @@ def workbook_lines(path: Path, skip_rows: int, sheet: str | None) -> Iterator[Li
             for p in pages
             if (p.title.casefold() == sheet.casefold() if sheet else p.sheet_state == "visible")
         ]
+        if len(wanted) > 1:  # a sheet of notes has a single column
+            wanted = [p for p in wanted if any(sum(v is not None for v in row) > 1 for row in p.values)]
         if pages and len(wanted) != 1:
             raise InputError(f"its sheets are {', '.join(p.title for p in pages)}; choose one with --sheet")
         for page in wanted:

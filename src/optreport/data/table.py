@@ -148,6 +148,11 @@ def _read(path: Path, layout: Layout, has_options: bool) -> Table:
     for number, row in lines:
         if row[0] == header[0] and row[:width] == header:
             raise InputError(f"line {number} repeats the header; remove it")
+    for column in columns:
+        if len(column) > 2 and cell.TOTAL.fullmatch(column[-1]) and column.count(column[-1]) == 1:
+            raise InputError(
+                f"line {lines[-1][0]} looks like a summary (“{column[-1]}”), not a row; remove it"
+            )
     numbers = [number for number, _ in lines]
     return Table(path.name, names, [columns[i] for i in kept], numbers, separator, layout.decimal)
 

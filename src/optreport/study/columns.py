@@ -15,6 +15,7 @@ from optreport.data.table import Table
 NEARLY_UNIQUE = 0.9
 _INSPECTED = 2000  # distinct values
 _FEWEST_WITH_UNIT = 15  # distinct values, below which "2 rooms" or "1st" is a category
+_DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|timestamp)$", re.IGNORECASE)
 _IDENTIFIER_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|index|serial|key|uuid|row|no|nr)[\W_]*$|[a-z]I[Dd]$|^(?i:id[\W_]|unnamed)"
 )
@@ -82,6 +83,10 @@ def interpret(
         numbers = table.numbers(index, "correct it, or name the column in --categorical or --drop")
         if np.nanmin(numbers) == np.nanmax(numbers):
             return "constant"
+        if (
+            not insist and _DATE_NAME.search(name) and np.nanmin(numbers) > 10_000
+        ):  # counted in days or seconds
+            return "dates or times"
         if not insist and _is_serial(name, numbers, distinct_rows, table.lines[-1]):
             return "serial numbers"
         return Feature(name, None), numbers

@@ -1,0 +1,41 @@
+"""Runs the benchmarks and prints the table of docs/speed.md.
+
+python benchmarks [name …]
+"""
+
+import argparse
+from functools import partial
+
+import solvers
+from part_one import part_one
+from threadpoolctl import threadpool_limits
+
+import workflow
+
+BENCHMARKS = {
+    "kernel": partial(solvers.kernel_svm, 500, target=5, repeats=7),
+    "kernel-large": partial(solvers.kernel_svm, 5000, target=1, repeats=3),
+    "regression": solvers.penalised_regression,
+    "proximal-small": partial(solvers.proximal_methods, (11, 11)),
+    "proximal": partial(solvers.proximal_methods, (1000, 100)),
+    "programme": solvers.linear_programme,
+    "randn": solvers.normal_draws,
+    "part-one": part_one,
+    "rebuilds": workflow.rebuilds,
+    "builds": workflow.clean_builds,
+    "memory": workflow.memory,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", choices=BENCHMARKS, metavar="name", help=", ".join(BENCHMARKS))
+names = parser.parse_args().names or BENCHMARKS
+
+print("| Work | Beside | Measured | Target |\n|---|---|---|---|")
+with threadpool_limits(1):  # as in a job of the workflow, and for both sides
+    for name in names:
+        for result in BENCHMARKS[name]():
+            missed = "" if result.met else " (missed)"
+            print(
+                f"| {result.work} | {result.beside} | {result.measured} | {result.target}{missed} |",
+                flush=True,
+            )
