@@ -40,6 +40,11 @@ if settings.studies:
     include: "workflow/rules/study.smk"
 
 
+# On a cluster node, run the jobs directly: a further srun and Snakemake for each costs more than the job.
+if workflow.remote_exec:
+    workflow.localrules(*(rule.name for rule in workflow.rules))
+
+
 onstart:
     build.start(workflow.dag.needrun_jobs())
 

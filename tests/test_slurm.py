@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -52,10 +51,7 @@ def cluster():
         }
         config = state / "slurm.conf"
         config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        # Inside a job, Snakemake clears Slurm's variables before it calls srun.
-        (state / "srun").write_text(f'#!/bin/sh\nexec env SLURM_CONF={config} {shutil.which("srun")} "$@"\n')
-        (state / "srun").chmod(0o755)
-        environment = os.environ | {"SLURM_CONF": str(config), "PATH": f"{state}:{os.environ['PATH']}"}
+        environment = os.environ | {"SLURM_CONF": str(config)}
         inside = ["nsenter", f"--net=/run/netns/{namespace}"]  # `ip netns exec` would hide the cgroups
 
         def run(*words, cwd=state):
