@@ -10,6 +10,9 @@ from optreport.arrays import Array
 from optreport.functions.margin_losses import HingeLoss
 from optreport.solvers.fit import Fit, Status
 
+_SUBSAMPLE = 1000
+_NEAR_MARGIN = 2
+
 
 def svm_lp_primal(loss: HingeLoss) -> Fit:
     """Minimise Σξ over (ξ, θ) subject to −ξ − Zθ ≤ −1 and ξ ≥ 0."""
@@ -23,17 +26,38 @@ def svm_lp_primal(loss: HingeLoss) -> Fit:
     return _fit(loss, _solved(result).x[n:], result.fun / n, result.nit)
 
 
-def svm_lp(loss: HingeLoss) -> Fit:
+def _solve_dual(signed_rows: Array) -> tuple[Array, float, int]:
     """Maximise Σα subject to Zᵀα = 0 and 0 ≤ α ≤ 1. The multipliers are θ."""
-    n, d = loss.signed_rows.shape
+    n, d = signed_rows.shape
     result = linprog(
         c=-np.ones(n),
-        A_eq=loss.signed_rows.T,
+        A_eq=signed_rows.T,
         b_eq=np.zeros(d),
         bounds=(0, 1),
         options={"presolve": False},
     )
-    return _fit(loss, -_solved(result).eqlin.marginals, -result.fun / n, result.nit)
+    return -_solved(result).eqlin.marginals, -result.fun, result.nit
+
+
+def svm_lp(loss: HingeLoss) -> Fit:
+    """The same optimum through the dual, and for many rows without those that are far from the margin.
+
+    A row with a margin above one has no say in the optimum. A subsample shows which rows those are likely
+    to be, and any that turns out to fall short is put back.
+    """
+    rows, iterations = loss.signed_rows, 0
+    kept = np.ones(len(rows), dtype=bool)
+    if len(rows) > 2 * _SUBSAMPLE:
+        guess, _, iterations = _solve_dual(rows[:: len(rows) // _SUBSAMPLE])
+        near = rows @ guess < _NEAR_MARGIN
+        kept = near if 0 < near.mean() < 1 / 3 else kept
+    while True:
+        theta, total_slack, steps = _solve_dual(rows[kept])
+        iterations += steps
+        margins = rows @ theta
+        if np.all(margins[~kept] >= 1):
+            return _fit(loss, theta, total_slack / len(rows), iterations)
+        kept |= margins < _NEAR_MARGIN
 
 
 def _solved(result: Any) -> Any:
