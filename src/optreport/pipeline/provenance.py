@@ -49,7 +49,7 @@ def provenance(build: Build, config: Config, renderer: str) -> dict[str, Any]:
     return {
         "config": shown,
         "provenance": {
-            "config": yaml.dump(shown, Dumper=_Compact, sort_keys=False, allow_unicode=True, width=36),
+            "config": yaml.dump(shown, Dumper=_Compact, sort_keys=False, allow_unicode=True, width=44),
             "libraries": dict(sorted(libraries.items())),
             "code_digest": text_digest(json.dumps(code, sort_keys=True)),
             "files": [[path.name, file_digest(path)] for path in files],

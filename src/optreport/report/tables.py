@@ -54,6 +54,7 @@ def column(header: str, key: str, style: str = "fixed", *options: Any, missing: 
     return Column(
         header,
         lambda row: missing or _why_missing(row) if math.isnan(row[key]) else shown(row[key], *options),
+        align="mixed" if style == "evidence" else "number",
     )
 
 

@@ -14,11 +14,11 @@ from numba import njit
 from optreport.arrays import Array
 from optreport.solvers.fit import Fit, Status, Stopping
 
-_SWEEPS, _CONJUGATE_STEPS = 3, 30  # in one round on a block
+_SWEEPS, _CONJUGATE_STEPS = 4, 30  # in one round on a block
 _ROUNDS = 100  # before the block is chosen again
-_BLOCK_PROGRESS = 0.1  # a block is left once the gap has shrunk to this share
+_BLOCK_PROGRESS = 0.05  # a block is left once the gap has shrunk to this share
 
-_compiled = njit(cache=True, fastmath=True)
+_compiled = njit(cache=True, fastmath=True, error_model="numpy")
 
 
 @_compiled
@@ -29,7 +29,7 @@ def _gap(c: Array, slack: Array, low: Array, high: Array) -> float:
     return total
 
 
-@_compiled
+@njit(inline="always")
 def _subtract(vector: Array, factor: float, row: Array) -> None:
     if factor != 0:
         for j in range(len(vector)):
@@ -98,9 +98,10 @@ def _solve_block(
 @_compiled
 def _block(kernel: Array, rows: Array) -> Array:
     block = np.empty((len(rows), len(rows)))
-    for a, i in enumerate(rows):
-        for b, j in enumerate(rows):
-            block[a, b] = kernel[i, j]
+    for a in range(len(rows)):
+        source, copy = kernel[rows[a]], block[a]
+        for b in range(len(rows)):
+            copy[b] = source[rows[b]]
     return block
 
 
@@ -113,7 +114,7 @@ class SvmCoordinateDescent:
         self._kernel, self._labels = np.ascontiguousarray(kernel, dtype=float), labels.astype(float)
         self._c, self._slack, self._offset = np.zeros(len(labels)), self._labels.copy(), 0.0
         # Rows sorted by class would make sweeps zigzag.
-        self._order = np.random.default_rng(0).permutation(len(labels))
+        self._order = np.random.default_rng(0).permutation(len(labels)).astype(np.uintp)
 
     def copy(self) -> "SvmCoordinateDescent":
         """A solver that starts from this one's solution and shares its kernel matrix."""
