@@ -91,7 +91,7 @@ def _draw(seed: int, n: int) -> tuple[Sample, Sample, MatlabStream]:
 
 @np.errstate(all="ignore")
 def plain_loops() -> list[float]:
-    """One run at a time, as the study is written down. It uses our random stream, but skips the loss curves."""
+    """One run at a time, as the study is written down. It uses our stream, and skips the loss curves."""
     whole, test, _ = _draw(CONFIG.seed, DATA.samples)
     scores = [test.mse(np.linalg.lstsq(whole.design, whole.targets)[0])]
     scores.append(test.error_rate(svm_lp_primal(HingeLoss(whole.design, whole.labels)).parameters))

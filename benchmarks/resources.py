@@ -16,7 +16,12 @@ PROJECT = Path(__file__).resolve().parents[1]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 # A child's peak starts from that of its parent, so a small parent starts each job.
-_WAITER = "import os, sys; _, s, u = os.wait4(os.spawnlp(os.P_NOWAIT, 'bash', 'bash', '-c', sys.argv[1]), 0); print(u.ru_maxrss); sys.exit(s > 0)"
+_WAITER = """
+import os, sys
+_, status, usage = os.wait4(os.spawnlp(os.P_NOWAIT, "bash", "bash", "-c", sys.argv[1]), 0)
+print(usage.ru_maxrss)
+sys.exit(status > 0)
+"""
 
 
 def measure_rules(folder: Path, *options: str) -> dict[str, tuple[float, float]]:

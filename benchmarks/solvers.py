@@ -1,4 +1,4 @@
-"""The solvers beside the libraries that a user would pick. Each benchmark checks the answers that it times."""
+"""The solvers beside the libraries that a user would pick. Each benchmark checks its answers."""
 
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -94,13 +94,15 @@ def penalised_regression() -> Iterator[Result]:
     x = generator.normal(size=(rows, 100)) + 0.5 * generator.normal(size=(rows, 1))
     y = x[:, :10] @ generator.normal(size=10) + 3 * generator.normal(size=rows)
     x, y = (x - x.mean(axis=0)) / x.std(axis=0), (y - y.mean()) / y.std()
-    dataset = Dataset({"values": x, "target": y, "categories": np.zeros(100, dtype=int)}, {"classes": []})
+    dataset = Dataset(
+        {"values": x, "target": y, "categories": np.zeros(100, dtype=int)}, {"classes": []}, "mse"
+    )
     folds, penalties = k_fold(generator.permutation(rows), 10), np.geomspace(1, 1e-3, 20)
     splits = _as_splits(folds, rows)
 
     def ours(model: Model) -> tuple[float, Array]:
         grid = [{"penalty": penalty} for penalty in penalties]
-        best = grid[cross_validate(model, grid, dataset, folds, "mse", 0)[0].argmin()]
+        best = grid[cross_validate(model, grid, dataset, folds, 0)[0].argmin()]
         return best["penalty"], train(model, [best], dataset, np.arange(rows), 0).trained[
             0
         ].predictor.weights[:, 0]

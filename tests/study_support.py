@@ -23,6 +23,7 @@ def prepared(folder, table, **options):
     )
 
 
-def dataset_of(folder, table, **options):
+def dataset_of(folder, table, metric=None, **options):
     result = prepared(folder, table, **options)
-    return Dataset({key: np.asarray(value) for key, value in result["data"].items()}, result["profile"])
+    arrays, profile = {key: np.asarray(value) for key, value in result["data"].items()}, result["profile"]
+    return Dataset(arrays, profile, metric or ("error_rate" if profile["classes"] else "rmse"))

@@ -144,5 +144,5 @@ class Pdf:
     @property
     def has_unformatted_values(self):
         return bool(
-            re.search(r"\b(nan|inf|Undefined)\b|\bNone\b(?![,)]| was)|&\w+;|</?(i|su[bp])>", self.text)
+            re.search(r"\b(nan|inf|Undefined)\b|\bNone\b(?![,)]| of)|&\w+;|</?(i|su[bp])>", self.text)
         )

@@ -91,6 +91,7 @@ def test_another_population_with_awkward_sizes(tmp_path):
             "class_variances": [[1, 1], [1, 1]],
             "noise_variance": 0.5,
             "samples": 301,
+            "test_samples": 20_001,
         },
         "linear_regression": {"sample_sizes": [3, 7, 3001]},
         "gradient_descent": {"learning_rates": np.geomspace(1e-4, 3, 30).tolist()},

@@ -26,7 +26,7 @@ def wait_until(ready, what):
 
 @pytest.fixture
 def cluster():
-    """A one-node Slurm in a network namespace that has only loopback. Yields a function that runs commands there."""
+    """Yields a function that runs commands on a one-node Slurm, whose network has only loopback."""
     namespace, host = f"optreport-{os.getpid()}", socket.gethostname().partition(".")[0]
     with ExitStack() as cleanup:
         state = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))

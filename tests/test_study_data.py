@@ -82,7 +82,7 @@ def test_what_is_left_out_and_what_is_not(tmp_path):
         (lambda t: t.assign(y="yes"), {}, "has a single class"),
         (lambda t: t.assign(y=["yes"] * 118 + ["no"] * 2), {}, "too few rows"),
         (lambda t: t[:9], {}, "too few rows"),
-        (lambda t: t, {"group": "colour"}, "too few rows: duplicates and groups leave 3"),
+        (lambda t: t, {"group": "colour"}, "too few rows: they form 3 groups"),
         (lambda t: t, {"task": "classification"}, "120 classes, more than the limit of 20"),
         (lambda t: t[["y"]].assign(c=1), {}, "no column is left"),
     ],
@@ -139,3 +139,34 @@ def test_preprocessing():
         and np.array_equal(rare, unseen)
         and np.array_equal(rare, absent)
     )
+
+
+def test_measurements_that_only_resemble_identifiers_or_constants_are_kept(tmp_path):
+    generator = np.random.default_rng(0)
+    table = frame().assign(
+        temperature=np.arange(120) + 20,
+        year=np.arange(120) + 1900,
+        price_index=generator.choice(5000, 120, replace=False),
+        sales_to_date=generator.uniform(2e4, 9e4, 120),
+        ticked=generator.choice(["x", ""], 120),
+    )
+    result = prepared(tmp_path, table)
+    assert left_out(result) == {}
+    assert result["data"]["values"][:, -1].tolist() == (table["ticked"] == "").tolist()
+    assert left_out(prepared(tmp_path, frame(rows=12).assign(hour=np.arange(12) + 1))) == {}
+
+
+def test_chance_repeats_are_not_copies_and_merged_spellings_are_named(tmp_path):
+    answers = np.random.default_rng(0).choice(["no", "maybe", "yes"], (300, 7))
+    table = pd.DataFrame(answers, columns=list("abcdefy"))
+    table.loc[0, "a"] = "YES"
+    profile = prepared(tmp_path, table)["profile"]
+    assert table.duplicated().any() and profile["duplicates"] is None
+    assert profile["merged"] == [{"column": "a", "spellings": ["YES", "yes"]}]
+
+
+def test_a_class_of_one_row_leaves_the_folds_alone(tmp_path):
+    table = frame(2)
+    table.loc[0, "y"] = "only"
+    test, folds = dataset_of(tmp_path, table).split(1)
+    assert len(folds) == 5 and 0 not in test

@@ -27,7 +27,6 @@ MODELS = {
     task: {name: import_module(module).MODEL for name, module in modules.items() if module}
     for task, modules in pick(load_config({}).models).items()
 }
-METRIC = {"regression": "rmse", "classification": "error_rate"}
 every_model = pytest.mark.parametrize(
     ("task", "name"), [(task, name) for task in MODELS for name in MODELS[task]]
 )
@@ -38,7 +37,7 @@ def table_for(task):
 
 
 def split(task, name, dataset):
-    result = run_split(MODELS[task][name], dataset, METRIC[task], seed=1)
+    result = run_split(MODELS[task][name], dataset, seed=1)
     return Rows(result["runs"]), result["predictions"]
 
 
@@ -78,7 +77,9 @@ def test_test_rows_influence_neither_the_choice_nor_each_other(tmp_path, task, n
     values[test[1:]], target[test] = [1e3, np.nan, 0], 0
     runs, tested = split(task, name, dataset)
     other_runs, other = split(
-        task, name, Dataset(dataset.arrays | {"values": values, "target": target}, dataset.profile)
+        task,
+        name,
+        Dataset(dataset.arrays | {"values": values, "target": target}, dataset.profile, dataset.metric),
     )
     assert np.array_equal(runs.column("cv_score"), other_runs.column("cv_score"), equal_nan=True)
     assert other["predicted"][0] == pytest.approx(tested["predicted"][0], rel=1e-12)
@@ -87,7 +88,7 @@ def test_test_rows_influence_neither_the_choice_nor_each_other(tmp_path, task, n
 @every_model
 def test_the_saved_model_predicts_as_the_fitted_one(tmp_path, task, name):
     dataset, model = dataset_of(tmp_path, table_for(task)), MODELS[task][name]
-    final = run_final(model, dataset, METRIC[task], [1], [split(task, name, dataset)[0]])["final"]
+    final = run_final(model, dataset, [1], [split(task, name, dataset)[0]])["final"]
     saved = SavedModel.from_document(json.loads(json.dumps(final["saved"], allow_nan=False)))
     fitted = train(model, [final["setting"]], dataset, np.arange(120), seed=0)
     assert saved.predict(dataset.arrays["values"]) == pytest.approx(fitted.predict(np.arange(120))[0])
@@ -100,7 +101,7 @@ def test_it_survives_the_smallest_tables(tmp_path, task, name):
     dataset = dataset_of(tmp_path, table)
     runs, tested = split(task, name, dataset)
     assert np.isfinite(tested["predicted"]).all()
-    assert run_final(MODELS[task][name], dataset, METRIC[task], [1], [runs])["final"]["skipped"] is None
+    assert run_final(MODELS[task][name], dataset, [1], [runs])["final"]["skipped"] is None
 
 
 def test_a_fold_is_scored_by_a_model_that_never_saw_it(tmp_path):
@@ -149,21 +150,17 @@ def test_models_solve_the_problems_that_scikit_learn_solves(tmp_path):
 
 def study(dataset, names, seeds):
     task = dataset.profile["task"]
-    parts = {
-        name: [run_split(MODELS[task][name], dataset, METRIC[task], seed) for seed in seeds] for name in names
-    }
+    parts = {name: [run_split(MODELS[task][name], dataset, seed) for seed in seeds] for name in names}
     runs = {name: [Rows(part["runs"]) for part in parts[name]] for name in names}
     return {
         "data": dataset.arrays,
         "profile": dataset.profile,
         "runs": [run for name in names for run in runs[name]],
         "predictions": [part["predictions"] for name in names for part in parts[name]],
-        "finals": [
-            run_final(MODELS[task][name], dataset, METRIC[task], seeds, runs[name])["final"] for name in names
-        ],
+        "finals": [run_final(MODELS[task][name], dataset, seeds, runs[name])["final"] for name in names],
         "models": names,
         "baseline": BASELINES[task],
-        "metric": METRIC[task],
+        "metric": dataset.metric,
     }
 
 
@@ -207,4 +204,16 @@ def test_as_good_as_a_tuned_scikit_learn_pipeline(tmp_path, load, peer, grid):
             else np.sqrt(np.mean((predicted - target[test]) ** 2))
         )
     models = Rows(summarise(**study(dataset, list(MODELS[task]), [1, 2, 3]))["models"])
-    assert min(models.column(f"{METRIC[task]}_mean")) <= np.mean(theirs) + np.std(theirs)
+    assert min(models.column(f"{dataset.metric}_mean")) <= np.mean(theirs) + np.std(theirs)
+
+
+@pytest.mark.parametrize("name", ["logistic_gd", "logistic_sgd", "svm_hinge", "majority"])
+def test_balanced_error_finds_a_rare_class_that_is_never_the_likelier(tmp_path, name):
+    generator = np.random.default_rng(0)
+    table = frame(rows=2000)
+    exposed = table["colour"] == "red"
+    table["y"] = np.where(generator.random(2000) < np.where(exposed, 0.35, 0.02), "ill", "well")
+    dataset, model = dataset_of(tmp_path, table, "balanced_error"), MODELS["classification"][name]
+    saved = run_final(model, dataset, [1], [split("classification", name, dataset)[0]])["final"]["saved"]
+    said_ill = SavedModel.from_document(saved).predict(dataset.arrays["values"]) == 0
+    assert not said_ill.any() if name == "majority" else np.mean(said_ill == exposed) > 0.9

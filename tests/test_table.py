@@ -105,6 +105,7 @@ def test_workbooks(tmp_path):
         (CLEAN + "1,2\n", "line 5 has 2 cells where 3"),
         (CLEAN + "1,2,a,b\n", "line 5 has 4 cells where 3"),
         (CLEAN + "29.25,1207,Total\n", "line 5 looks like a summary"),
+        (CLEAN.replace("30", "30%"), "has both “30%” and “1.5”"),
         (CLEAN + CLEAN, "line 5 repeats the header"),
         (CLEAN.replace("count", "Size"), "2 columns are called “size”"),
         (CLEAN.replace("dog", '"dog'), "line 3 opens a quotation mark"),

@@ -124,11 +124,13 @@ def test_the_audit_follows_the_data(kinds, used):
 
 def test_the_corrected_t_test():
     differences = np.array([0.02, 0.05, -0.01, 0.04])
-    assert corrected_t_test(differences, 0) == pytest.approx(stats.ttest_1samp(differences, 0).pvalue)
+    assert corrected_t_test(differences, 0, 0.1) == pytest.approx(stats.ttest_1samp(differences, 0).pvalue)
     t = stats.ttest_1samp(differences, 0).statistic / math.sqrt(2)  # 1/4 + 1/4 doubles the variance
-    assert corrected_t_test(differences, 0.25) == pytest.approx(2 * stats.t.sf(t, 3))
-    assert math.isnan(corrected_t_test(differences[:1], 0.25))
-    assert corrected_t_test(np.zeros(5), 0.25) == 1
+    assert corrected_t_test(differences, 0.25, 0.1) == pytest.approx(2 * stats.t.sf(t, 3))
+    assert math.isnan(corrected_t_test(differences[:1], 0.25, 0.1))
+    assert corrected_t_test(np.zeros(5), 0.25, 0.1) == 1
+    assert corrected_t_test(np.full(2, 0.25), 0.25, 1 / 4) > 0.4  # one row in four, twice, proves nothing
+    assert corrected_t_test(np.full(2, 0.5), 0.25, 1 / 200) < 0.01
 
 
 def test_overlapping_splits_fool_the_plain_test_but_not_the_corrected_one():
@@ -136,6 +138,6 @@ def test_overlapping_splits_fool_the_plain_test_but_not_the_corrected_one():
     for _ in range(400):
         by_row = generator.normal(size=100)  # two equally good models
         differences = np.array([by_row[generator.permutation(100)[:20]].mean() for _ in range(20)])
-        alarms.append([corrected_t_test(differences, ratio) < 0.05 for ratio in (0, 0.25)])
+        alarms.append([corrected_t_test(differences, ratio, 0.1) < 0.05 for ratio in (0, 0.25)])
     plain, corrected = np.mean(alarms, axis=0)
     assert plain > 0.3 and corrected < 0.08

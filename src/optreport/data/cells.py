@@ -7,7 +7,7 @@ from collections.abc import Iterable
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "–", "—", "."})
 
 _SPACING = " '’\u00a0\u202f"  # between thousands, whatever the decimal mark
-_CURRENCY = r"[$€£¥]"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -34,7 +34,7 @@ _DAYS = (
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)})(?:[t ,]+{_TIME})?|{_TIME}", re.IGNORECASE)
 COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
-TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,:/-][^\d]{0,9})")
 
 

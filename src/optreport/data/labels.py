@@ -9,6 +9,7 @@ from optreport.arrays import Array
 from optreport.data.cells import label_key, parse_number
 
 UNSEEN = -1
+UNTICKED = "(empty)"  # as a level, it takes the cells that would be missing
 
 
 def find_levels(column: Sequence[str]) -> list[str]:
@@ -28,6 +29,14 @@ def find_levels(column: Sequence[str]) -> list[str]:
 def encode(column: Sequence[str], levels: Sequence[str]) -> Array:
     """Each cell's place among `levels`: NaN if it is missing, and UNSEEN if it is none of them."""
     places: dict[str, float] = {label_key(level): index for index, level in enumerate(levels)}
-    places[""] = np.nan
+    places[""] = places.get(UNTICKED, np.nan)
     codes = {text: places.get(label_key(text), UNSEEN) for text in set(column)}
     return np.array([codes[text] for text in column], dtype=float)
+
+
+def merged_spellings(column: Sequence[str]) -> list[str]:
+    """The spellings of one category that has several, if there is one."""
+    spellings: dict[str, list[str]] = {}
+    for text in dict.fromkeys(column):
+        spellings.setdefault(label_key(text), []).append(text)
+    return next((texts for key, texts in spellings.items() if key and len(texts) > 1), [])

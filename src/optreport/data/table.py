@@ -58,6 +58,11 @@ class Table:
         column = self.columns[index]
         distinct = dict.fromkeys(column)
         decimal = self._decimal_mark(index, list(distinct))
+        shares = [text for text in distinct if text.endswith("%")]
+        if shares and (bare := [text for text in distinct if text[-1:].isdigit() and text != "0"]):
+            self.fail(
+                f"column “{self.names[index]}” has both “{shares[0]}” and “{bare[0]}”; use % in all or none"
+            )
         values = {}
         for text in distinct:
             value = cell.parse_number(text, decimal)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from optreport.arrays import Array
 from optreport.data.two_classes import Sample
 from optreport.rows import Row, Rows, from_columns
@@ -23,6 +25,8 @@ def samples(dataset: Mapping[str, Array], *names: str) -> dict[str, Sample]:
 def scored(fit: Fit, metric: str, **parts: Sample) -> Row:
     """A fit's status, objective and parameters, and its "mse" or "error" on each of `parts`."""
     numbers: Row = {"objective": fit.objective, **named(fit.parameters)}
+    if fit.history and fit.status != Status.DIVERGED:
+        numbers["late_swing"] = np.ptp(fit.history.objective[fit.history.steps >= int(0.8 * fit.iterations)])
     score = Sample.mse if metric == "mse" else Sample.error_rate
     diverged = fit.status == Status.DIVERGED
     for name, part in parts.items():

@@ -12,8 +12,8 @@ from optreport.rows import Rows
 
 # What the reports' words mean in numbers.
 LIMITS = SimpleNamespace(
-    levelled_off=0.05,  # of the possible decrease of a loss is left
-    converged=0.001,  # of it is left
+    converged=0.001,  # of the possible decrease of a loss is left
+    levelled_off=0.01,  # of it is the loss's range over the last fifth of a run
     same_parameters=5e-5,  # apart: equal at the four decimals shown
     same_objective=1e-4,  # apart, relatively
     near=0.05,  # apart, relatively

@@ -46,7 +46,7 @@ def setting(value: float) -> str:
     if not math.isfinite(value):
         return _special(value)
     if value == 0 or 1e-5 <= abs(value) < 1e9:
-        return f"{Decimal(f'{value:.6g}'):,f}".replace("-", "−")
+        return f"{Decimal(f'{value:.0f}' if abs(value) >= 1e6 else f'{value:.6g}'):,f}".replace("-", "−")
     return scientific(value, len(f"{abs(value):.5e}".partition("e")[0].replace(".", "").rstrip("0")))
 
 

@@ -54,3 +54,8 @@ def drive_together(
         )
         for x, curve in zip(stack, values.T, strict=True)
     ]
+
+
+def annealing(rates: Array, steps: int) -> Iterator[Array]:
+    """Rates that fall evenly to zero, so that a noisy or zigzagging run settles before it ends."""
+    return (rates * (1 - step / steps) for step in range(steps))

@@ -1,19 +1,21 @@
-"""Gradient descent, or subgradient descent, with a constant learning rate."""
+"""Gradient descent, or subgradient descent."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from optreport.arrays import Array
 from optreport.functions.protocols import Differentiable
-from optreport.solvers.driver import drive, drive_together
+from optreport.solvers.driver import annealing, drive, drive_together
 from optreport.solvers.fit import Fit, Stopping
 
 
-def _descend(loss: Differentiable, theta: Array, learning_rate: Array | float) -> Iterator[Array]:
-    while True:
+def _descend(loss: Differentiable, theta: Array, learning_rates: Iterable[Array | float]) -> Iterator[Array]:
+    yield theta
+    for rate in learning_rates:
+        theta = theta - rate * loss.gradient(theta)
         yield theta
-        theta = theta - learning_rate * loss.gradient(theta)
 
 
 def gradient_descent(
@@ -25,7 +27,7 @@ def gradient_descent(
     record: Collection[int] = (),
 ) -> Fit:
     """The residual is the norm of the gradient."""
-    points = _descend(loss, np.array(start, dtype=float), learning_rate)
+    points = _descend(loss, np.array(start, dtype=float), repeat(learning_rate))
     return drive(points, loss, lambda theta: float(np.linalg.norm(loss.gradient(theta))), stopping, record)
 
 
@@ -35,8 +37,10 @@ def gradient_descent_grid(
     iterations: int,
     *,
     learning_rates: Sequence[float],
+    annealed: bool = False,
     record: Collection[int] = (),
 ) -> list[Fit]:
     """One run for each rate, all advanced by the same matrix products."""
     rates = np.array(learning_rates, dtype=float)[:, None]
-    return drive_together(_descend(loss, np.ones_like(rates) * start, rates), loss, iterations, record)
+    schedule = annealing(rates, iterations) if annealed else repeat(rates)
+    return drive_together(_descend(loss, np.ones_like(rates) * start, schedule), loss, iterations, record)

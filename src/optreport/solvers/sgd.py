@@ -1,12 +1,13 @@
 """Stochastic gradient descent: one step for each batch of row numbers."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from optreport.arrays import Array
 from optreport.functions.margin_losses import MarginLoss
-from optreport.solvers.driver import drive, drive_together
+from optreport.solvers.driver import annealing, drive, drive_together
 from optreport.solvers.fit import Fit, Stopping
 
 
@@ -39,6 +40,7 @@ def sgd_grid(
     *,
     learning_rates: Sequence[float] | float,
     batch_sizes: Sequence[int] | int,
+    annealed: bool = False,
     record: Collection[int] = (),
 ) -> list[Fit]:
     """Several runs advanced together. At step t each takes as many of `batches[t]` as its batch size."""
@@ -46,5 +48,6 @@ def sgd_grid(
         np.atleast_1d(learning_rates), np.minimum(batch_sizes, batches.shape[1])
     )
     rate_per_row = (np.arange(batches.shape[1]) < sizes[:, None]) * (rates / sizes)[:, None]
-    stacks = _descend(loss, np.ones((len(rates), 1)) * start, ((batch, rate_per_row) for batch in batches))
+    schedule = annealing(rate_per_row, len(batches)) if annealed else repeat(rate_per_row)
+    stacks = _descend(loss, np.ones((len(rates), 1)) * start, zip(batches, schedule, strict=False))
     return drive_together(stacks, loss, len(batches), record)

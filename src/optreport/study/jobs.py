@@ -21,20 +21,22 @@ LEARNING_SPLITS = 3
 def run_model(model: Model) -> None:
     """Makes a model's module a job."""
 
-    def job(data: Mapping[str, Array], profile: Mapping[str, Any], **rest: Any) -> dict[str, Any]:
+    def job(
+        data: Mapping[str, Array], profile: Mapping[str, Any], metric: str, **rest: Any
+    ) -> dict[str, Any]:
         stage: Any = run_split if "seed" in rest else run_final
-        return stage(model, Dataset(data, profile), **rest)
+        return stage(model, Dataset(data, profile, metric), **rest)
 
     run_job(job)
 
 
-def run_split(model: Model, dataset: Dataset, metric: str, seed: int) -> dict[str, Any]:
+def run_split(model: Model, dataset: Dataset, seed: int) -> dict[str, Any]:
     """Choose a setting on the training rows, and score that one setting on the test rows."""
     grid = model.grid(dataset.profile["inputs"])
     if not grid:
         return {"runs": [], "predictions": {}}
     test, folds = dataset.split(seed)
-    scores, statuses = cross_validate(model, grid, dataset, folds, metric, seed)
+    scores, statuses = cross_validate(model, grid, dataset, folds, seed)
     best = choose(scores.tolist(), [status == Status.BUDGET_SPENT for status in statuses])
     rows: list[Row] = [
         {"seed": seed, "candidate": index, **setting, "status": status, "cv_score": score, "chosen": False}
@@ -46,15 +48,13 @@ def run_split(model: Model, dataset: Dataset, metric: str, seed: int) -> dict[st
             (predicted,) = pipeline.predict(test)
             rows[best] |= {
                 "chosen": True,
-                "test_score": METRICS[metric](dataset.arrays["target"][test], predicted),
+                "test_score": METRICS[dataset.metric](dataset.arrays["target"][test], predicted),
             }
             return {"runs": rows, "predictions": {"rows": test, "predicted": predicted}}
     return {"runs": rows, "predictions": {}}
 
 
-def run_final(
-    model: Model, dataset: Dataset, metric: str, seeds: Sequence[int], runs: Sequence[Rows]
-) -> dict[str, Any]:
+def run_final(model: Model, dataset: Dataset, seeds: Sequence[int], runs: Sequence[Rows]) -> dict[str, Any]:
     """Refit on all rows, at the setting with the best mean CV score."""
     about = {
         "label": model.label,
@@ -90,15 +90,13 @@ def run_final(
         "status": trained.status if trained.fits else "closed form",
         "iterations": max((fit.iterations for fit in trained.fits), default=None),
         "history": history and {"step": history.steps.tolist(), "objective": history.objective.tolist()},
-        "learning": _learning_curve(model, setting, dataset, metric, seeds[:LEARNING_SPLITS]),
+        "learning": _learning_curve(model, setting, dataset, seeds[:LEARNING_SPLITS]),
         "saved": to_document(dataset.profile, model.label, setting, pipeline.preprocessor, trained.predictor),
     }
     return {"final": about | final}
 
 
-def _learning_curve(
-    model: Model, setting: Setting, dataset: Dataset, metric: str, seeds: Sequence[int]
-) -> list[Row]:
+def _learning_curve(model: Model, setting: Setting, dataset: Dataset, seeds: Sequence[int]) -> list[Row]:
     rows = []
     for share in LEARNING_SHARES:
         sizes, scores = [], []
@@ -107,7 +105,7 @@ def _learning_curve(
             shuffled = np.random.default_rng(seed).permutation(np.concatenate(folds))
             sizes.append(max(2, round(share * len(shuffled))))
             pipeline = train(model, [setting], dataset, np.sort(shuffled[: sizes[-1]]), seed)
-            score = METRICS[metric](dataset.arrays["target"][test], pipeline.predict(test)[0])
+            score = METRICS[dataset.metric](dataset.arrays["target"][test], pipeline.predict(test)[0])
             scores.append(np.nan if pipeline.trained[0].status == Status.DIVERGED else score)
         rows.append({"rows": float(np.mean(sizes)), "splits": len(seeds), "score": float(np.mean(scores))})
     return rows

@@ -10,19 +10,27 @@ from scipy.sparse.csgraph import connected_components
 
 from optreport.arrays import Array
 
+_BY_CHANCE = 3  # times the expected repeats, which allows for related columns
 GIVEAWAY = 0.02  # of the baseline's error is left by one feature alone
 
 
 def copies(columns: Sequence[Array]) -> Array | None:
     """A number for each row, equal for rows that agree in every column.
 
-    None if the columns have so few values that rows must repeat: those are not copies, and holding them out
-    together would hide whole combinations from training.
+    None if the columns have so few values that rows repeat by chance: those are not copies, and holding them
+    out together would hide whole combinations from training.
     """
     frame = pd.DataFrame(dict(enumerate(columns)))
-    if math.prod(frame.nunique(dropna=False).tolist()) <= len(frame):
-        return None
-    return frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
+    numbers = frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
+    sizes, shares = (
+        np.bincount(numbers),
+        [frame[key].value_counts(normalize=True, dropna=False) for key in frame],
+    )
+    # Pairs of equal rows: those found, and those that independent columns would give.
+    found = np.sum(sizes * (sizes - 1)) / 2
+    expected = math.comb(len(frame), 2) * math.prod((share**2).sum() for share in shares)
+    unavoidable = math.prod(map(len, shares)) <= len(frame)
+    return None if unavoidable or (expected >= 1 and found <= _BY_CHANCE * expected) else numbers
 
 
 def tie_rows(rows: int, groupings: Sequence[Array]) -> Array:
@@ -49,7 +57,7 @@ def error_left(values: Array, is_number: bool, target: Array, classes: int) -> f
         counts = np.zeros((len(distinct), classes))
         np.add.at(counts, (places, target.astype(int)), 1)
         # Along a measurement, each change of class beyond the necessary ones is as good as a mistake.
-        changes = 0 if few_values else max(0, np.count_nonzero(np.diff(counts.argmax(axis=1))) - classes)
+        changes = 0 if few_values else max(0, int(np.count_nonzero(np.diff(counts.argmax(axis=1)))) - classes)
         return (len(frame) - counts.max(axis=1).sum() + changes) / (len(frame) - counts.sum(axis=0).max())
     if few_values:
         return float(

@@ -16,6 +16,8 @@ from optreport.study.saved import SavedModel
 def predict(model_file: Path, file: Path, layout: Layout, output: TextIO, notes: TextIO) -> None:
     model, table = SavedModel.read(model_file), read_table(file, layout)
     features = [Feature(*feature) for feature in model.features]
+    if missing := [f"“{feature.name}”" for feature in features if not table.has(feature.name)]:
+        table.fail(f"there is no column {' or '.join(missing)}; the columns are {', '.join(table.names)}")
     columns = [read_feature(table, feature) for feature in features]
     for feature, column in zip(features, columns, strict=True):
         if feature.categories and (unseen := np.count_nonzero(column == UNSEEN)):

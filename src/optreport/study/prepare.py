@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.labels import encode, find_levels
+from optreport.data.labels import encode, find_levels, merged_spellings
 from optreport.data.preprocessing import MOST_CATEGORIES, common_from
 from optreport.data.table import Layout, Table, read_table
 from optreport.job import run_job
@@ -62,7 +62,9 @@ def _plan_splits(
     """Each unit's stratum, the number of folds that the rarest class allows, and a row for each class."""
     count = units.max() + 1
     if count < FEWEST_ROWS // 2:
-        table.fail(f"too few rows: duplicates and groups leave {count} of the {FEWEST_ROWS // 2} needed")
+        table.fail(
+            f"too few rows: they form {count} groups or sets of copies, and {FEWEST_ROWS // 2} are needed"
+        )
     members = np.zeros((count, max(1, len(target.classes))), dtype=int)
     np.add.at(members, (units, target.values.astype(int) if target.classes else 0 * units), 1)
     holding = np.count_nonzero(members, axis=0)
@@ -75,7 +77,8 @@ def _plan_splits(
     held_out = [holdout_count(size, test_fraction) for size in np.bincount(strata).tolist()]
     if not any(held_out):
         table.fail("too few rows: the groups leave none to test on")
-    trained_on = [size - holdout_count(size, test_fraction) for size in holding.tolist()]
+    # No number of folds helps a class of one row.
+    trained_on = [size - holdout_count(size, test_fraction) for size in holding.tolist() if size > 1]
     classes = [
         {"label": label, "rows": rows, "share": rows / len(units), "independent": independent}
         for label, rows, independent in zip(target.classes, members.sum(axis=0), holding, strict=False)
@@ -141,6 +144,8 @@ def prepare(
         groupings.append(encode(table.columns[group_index], find_levels(table.columns[group_index])))
     units = tie_rows(rows, groupings)
     strata, usable_folds, classes = _plan_splits(table, goal, units, folds, test_fraction)
+    labelled = [goal.name] * bool(goal.classes) + [feature.name for feature, _ in used if feature.categories]
+    labelled += [row["column"] for row in left_out if row["reason"] == "constant"]
     profile = {
         "file": table.file,
         "target": goal.name,
@@ -148,6 +153,11 @@ def prepare(
         "reason": goal.reason,
         "classes": goal.classes,
         "features": [asdict(feature) for feature, _ in used],
+        "merged": [
+            {"column": name, "spellings": spellings}
+            for name in labelled
+            if (spellings := merged_spellings(table.columns[table.find(name)]))
+        ],
         "rows": rows,
         "inputs": inputs,
         "rows_without_target": len(whole.lines) - rows,

@@ -80,7 +80,7 @@ def summarise(
     def compare(first: str, second: str) -> Row:
         gains = np.subtract(scores[second].column(metric), scores[first].column(metric))
         gains[np.abs(gains) <= 1e-9 * np.array(scores[second].column(metric))] = 0  # rounding is no lead
-        p_value = corrected_t_test(gains, test_rows / (profile["rows"] - test_rows))
+        p_value = corrected_t_test(gains, test_rows / (profile["rows"] - test_rows), resolution=1 / test_rows)
         return {
             "model": first,
             "against": second,

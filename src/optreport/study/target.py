@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.labels import encode, find_levels
+from optreport.data.labels import encode, find_levels, merged_spellings
 from optreport.data.table import Table
-from optreport.study.columns import holds_numbers
+from optreport.study.columns import holds_numbers, refuse_units
 
 MOST_CLASSES = 20
 MOST_NUMBERED_CLASSES = 10  # whole numbers with more distinct values are taken as a quantity
@@ -44,6 +44,12 @@ def read_target(table: Table, index: int, task: str | None) -> Target:
         column = ["" if np.isnan(number) else text for text, number in zip(column, numbers, strict=True)]
 
     classes = find_levels(column)
+    if task is None:
+        refuse_units(table, name, classes, "or use --task classification")
+    if len(classes) == 1 and (spellings := merged_spellings(column)):
+        table.fail(
+            f"the target “{name}” has a single class, since {', '.join(spellings[:5])} count as one label"
+        )
     if len(classes) < 2:
         table.fail(
             f"the target “{name}” " + (f"has a single class, “{classes[0]}”" if classes else "is empty")

@@ -20,10 +20,11 @@ _CERTAIN = 1e9  # the score of a class that all training rows have, or none
 
 @dataclass(frozen=True)
 class Dataset:
-    """The arrays that `prepare` wrote, and its profile."""
+    """The arrays that `prepare` wrote, its profile, and the metric that fits are judged by."""
 
     arrays: Mapping[str, Array]
     profile: Mapping[str, Any]
+    metric: str
 
     @property
     def classes(self) -> int:
@@ -82,13 +83,31 @@ def train(
 
     if varies.any():
         trained = model.fit(Problem(features, outputs[:, varies], seed, keep_history), grid)
+        if dataset.metric == "balanced_error":
+            trained = _with_balanced_thresholds(trained, features, outputs[:, varies])
     else:
         trained = [Trained(Predictor(np.zeros((features.shape[1], 0)), np.zeros(0)))] * len(grid)
     return Pipeline(dataset, preprocessor, [in_target_units(one) for one in trained])
 
 
+@np.errstate(invalid="ignore", over="ignore")
+def _with_balanced_thresholds(trained: list[Trained], features: Array, labels: Array) -> list[Trained]:
+    """Move each intercept to where a class and the rest are missed equally little in the training rows."""
+    shares = labels / np.where(labels > 0, np.sum(labels > 0, axis=0), np.sum(labels < 0, axis=0))
+    moved = []
+    for one, scores in zip(trained, scores_of([one.predictor for one in trained], features), strict=True):
+        order = np.argsort(scores, axis=0)
+        ranked = np.take_along_axis(scores, order, axis=0)
+        cost = np.cumsum(np.take_along_axis(shares, order, axis=0), axis=0)[:-1]  # of a cut after each row
+        cost[np.diff(ranked, axis=0) <= 1e-9] = np.inf
+        cuts = np.take_along_axis((ranked[:-1] + ranked[1:]) / 2, cost.argmin(axis=0)[None], axis=0)[0]
+        intercepts = one.predictor.intercepts - np.where(cost.min(axis=0) < 0, cuts, 0)
+        moved.append(replace(one, predictor=replace(one.predictor, intercepts=intercepts)))
+    return moved
+
+
 def cross_validate(
-    model: Model, grid: Sequence[Setting], dataset: Dataset, folds: Sequence[Array], metric: str, seed: int
+    model: Model, grid: Sequence[Setting], dataset: Dataset, folds: Sequence[Array], seed: int
 ) -> tuple[Array, list[str]]:
     """For each setting: the score of its held-out predictions of all folds, and its worst status."""
     predictions, statuses = [], []
@@ -99,7 +118,7 @@ def cross_validate(
         predictions.append(pipeline.predict(fold))
         statuses.append([one.status for one in pipeline.trained])
     worst = [max(column, key=list(Status).index) for column in zip(*statuses, strict=True)]
-    scores = METRICS[metric](dataset.arrays["target"][np.concatenate(folds)], np.hstack(predictions))
+    scores = METRICS[dataset.metric](dataset.arrays["target"][np.concatenate(folds)], np.hstack(predictions))
     return np.where(np.array(worst) == Status.DIVERGED, np.nan, scores), worst
 
 

@@ -32,7 +32,7 @@ def validation_sets(
             np.column_stack([data["values"], data["target"]]), np.column_stack([values, target])
         )
         p_value = (balance_p_value if saved.classes else distribution_p_value)(data["target"], target)
-        # Where rows must repeat, sharing some is no sign of a leak.
+        # Where rows repeat by chance, sharing some is no sign of a leak.
         audit = verdict(0 if profile["duplicates"] is None else shared, p_value, AUDIT_LEVEL) | {
             "shared_rows": shared
         }

@@ -133,6 +133,8 @@ def weight_paths(polynomial_scaled_paths: Rows) -> Figure:
             )
         logarithmic(axes, "x")
         axes.set_yscale("symlog", linthresh=1)
+        if not axes.lines:
+            axes.text(0.5, 0.5, "no run converged", ha="center", transform=axes.transAxes)
         axes.set(title=name, xlabel="λ")
     pair[0].set_ylabel("weight")
     handles, labels = pair[0].get_legend_handles_labels()

@@ -44,6 +44,7 @@ STYLE: Any = {
     "axes.linewidth": 0.6,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.formatter.use_mathtext": True,
+    "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-4, 6),
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,

@@ -21,7 +21,15 @@ def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
     losses = (LogisticLoss(design, labels) for labels in problem.targets.T)
     return from_fits(
         [
-            sgd_grid(loss, start, batches, learning_rates=rates, batch_sizes=BATCH_SIZE, record=record)
+            sgd_grid(
+                loss,
+                start,
+                batches,
+                learning_rates=rates,
+                batch_sizes=BATCH_SIZE,
+                annealed=True,
+                record=record,
+            )
             for loss in losses
         ]
     )
@@ -29,7 +37,7 @@ def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
 
 MODEL = Model(
     "logistic regression (SGD)",
-    f"A linear classifier without a penalty, by {STEPS:,} stochastic steps on batches of {BATCH_SIZE} rows.",
+    f"A linear classifier without a penalty, by {STEPS:,} ever shorter steps on batches of {BATCH_SIZE}.",
     fit,
     axes={"rate": (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)},
 )

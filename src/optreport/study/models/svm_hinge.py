@@ -19,13 +19,16 @@ def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
     start, record = np.zeros(design.shape[1]), problem.record(STEPS)
     losses = (HingeLoss(design, labels) for labels in problem.targets.T)
     return from_fits(
-        [gradient_descent_grid(loss, start, STEPS, learning_rates=rates, record=record) for loss in losses]
+        [
+            gradient_descent_grid(loss, start, STEPS, learning_rates=rates, annealed=True, record=record)
+            for loss in losses
+        ]
     )
 
 
 MODEL = Model(
     "linear SVM (hinge descent)",
-    f"A linear support vector machine without a penalty, by {STEPS} subgradient steps.",
+    f"A linear support vector machine without a penalty, by {STEPS} ever shorter subgradient steps.",
     fit,
     axes={"rate": (0.03, 0.1, 0.3, 1, 3, 10, 30)},
 )
