@@ -8,6 +8,7 @@ from functools import partial
 
 import solvers
 from part_one import part_one
+from studies import studies
 from threadpoolctl import threadpool_limits
 
 import workflow
@@ -24,6 +25,7 @@ BENCHMARKS = {
     "rebuilds": workflow.rebuilds,
     "builds": workflow.clean_builds,
     "memory": workflow.memory,
+    "studies": studies,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

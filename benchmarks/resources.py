@@ -24,11 +24,21 @@ sys.exit(status > 0)
 """
 
 
+def measure(command: str, folder: Path, environment: dict[str, str]) -> tuple[float, float]:
+    """The peak megabytes of a shell command's largest process, and its seconds."""
+    began = time.perf_counter()
+    printed = subprocess.check_output([sys.executable, "-c", _WAITER, command], cwd=folder, env=environment)
+    return int(printed.split()[-1]) / 1024, time.perf_counter() - began
+
+
 def measure_rules(folder: Path, *options: str) -> dict[str, tuple[float, float]]:
     """Run the jobs that Snakemake would, one at a time. Megabytes and seconds by rule."""
     snakemake = [sys.executable, "-m", "snakemake", f"--snakefile={PROJECT / 'Snakefile'}", "--cores=1"]
     plan = subprocess.check_output(
-        [*snakemake, "--dry-run", "--printshellcmds", *options], cwd=folder, text=True
+        [*snakemake, "--dry-run", "--printshellcmds", *options],
+        cwd=folder,
+        text=True,
+        stderr=subprocess.DEVNULL,
     )
     environment = (
         os.environ
@@ -39,14 +49,8 @@ def measure_rules(folder: Path, *options: str) -> dict[str, tuple[float, float]]
     for rule, command in re.findall(
         r'^rule (\w+):.*?("\$OPTREPORT_PYTHON"[^\n]*) >', plan, re.MULTILINE | re.DOTALL
     ):
-        began = time.perf_counter()
-        kilobytes = subprocess.check_output(
-            [sys.executable, "-c", _WAITER, command], cwd=folder, env=environment
-        )
-        peaks[rule] = (
-            max(peaks[rule][0], int(kilobytes) / 1024),
-            max(peaks[rule][1], time.perf_counter() - began),
-        )
+        megabytes, seconds = measure(command, folder, environment)
+        peaks[rule] = max(peaks[rule][0], megabytes), max(peaks[rule][1], seconds)
     return peaks
 
 

@@ -80,6 +80,8 @@ def _cause(lines: Sequence[str], log: Path) -> str:
             return line.removeprefix("error: ").strip()
     # The last line of a failed job's traceback, or else Snakemake's own complaint.
     text = "".join(line for line in lines if not line.startswith(("RuleException", "CalledProcessError")))
-    found = re.search(r"^snakemake: error: (.+)|^([\w.]+(?:Error|Exception)\b.*:\s*\S.*)", text, re.MULTILINE)
+    found = re.search(
+        r"^.*snakemake.*: error: (.+)|^([\w.]+(?:Error|Exception)\b.*:\s*\S.*)", text, re.MULTILINE
+    )
     cause = " ".join((found[1] or found[2]).split())[:300] if found else "the workflow failed"
     return f"{cause} (see {log})"
