@@ -4,6 +4,8 @@ import re
 import sys
 from pathlib import Path
 
+from snakemake.utils import available_cpu_count
+
 # A checkout runs its own source, whatever is installed.
 if Path(workflow.basedir, "src").is_dir():
     sys.path.insert(0, str(Path(workflow.basedir, "src")))
@@ -39,6 +41,10 @@ if settings.studies:
 
     include: "workflow/rules/study.smk"
 
+
+# More jobs at once than there are processors would only slow the build.
+if (workflow.resource_settings.cores or 0) > available_cpu_count():
+    workflow.register_resource("_cores", available_cpu_count())
 
 # On a cluster node, run the jobs directly: a further srun and Snakemake for each costs more than the job.
 if workflow.remote_exec:

@@ -23,7 +23,8 @@ BENCHMARKS = {
     "randn": solvers.normal_draws,
     "part-one": part_one,
     "rebuilds": workflow.rebuilds,
-    "builds": workflow.clean_builds,
+    "cores": workflow.more_cores,
+    "seeds": workflow.more_seeds,
     "memory": workflow.memory,
     "studies": studies,
 }

@@ -80,18 +80,25 @@ def rebuilds() -> Iterator[Result]:
         )
 
 
-def clean_builds() -> Iterator[Result]:
-    def build(*options: str) -> bytes:
-        with tempfile.TemporaryDirectory() as scratch:
-            _snakemake(PROJECT, f"--directory={scratch}", *options)
-            return Path(scratch, "report", "report.pdf").read_bytes()
+def _clean_build(*options: str) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        _snakemake(PROJECT, f"--directory={scratch}", *options)
+        return Path(scratch, "report", "report.pdf").read_bytes()
 
-    builds = build, partial(build, "--cores=8"), partial(build, "--config", "seeds=200")
-    (two, eight, many), pdfs = race(*builds, repeats=3, warm_up=False)
-    assert pdfs[0] == pdfs[1] != pdfs[2]
-    yield within("A clean build with `seeds=200`", "`seeds=20`", [many, two], 10)
-    yield within("A clean build with `--cores 8`", "`--cores 2`", [eight, two], 1)
+
+def more_cores() -> Iterator[Result]:
+    (eight, two), pdfs = race(partial(_clean_build, "--cores=8"), _clean_build, repeats=3, warm_up=False)
+    assert pdfs[0] == pdfs[1]
     yield Result("A clean build", "", f"{two:.0f} s", "< 60 s", two < 60)
+    yield within("A clean build with `--cores 8`", "`--cores 2`", [eight, two], 1)
+
+
+def more_seeds() -> Iterator[Result]:
+    seconds, pdfs = race(
+        partial(_clean_build, "--config", "seeds=200"), _clean_build, repeats=3, warm_up=False
+    )
+    assert pdfs[0] != pdfs[1]
+    yield within("A clean build with `seeds=200`", "`seeds=20`", seconds, 10)
 
 
 def memory() -> Iterator[Result]:

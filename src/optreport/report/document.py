@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from optreport.files import file_digest
 from optreport.paths import CACHE, TEMPLATES
 from optreport.pipeline.pango import require_pango
-from optreport.report import tables
+from optreport.report import formats, tables
 from optreport.report.findings import LIMITS, Findings, error_noise, mse_noise, ratio
 from optreport.report.fonts import font_faces
 from optreport.report.formats import FILTERS
@@ -26,8 +27,12 @@ class Document:
 
     def __init__(self, findings_file: str, templates: Path = TEMPLATES, cache: Path = CACHE) -> None:
         self.outline, self.findings = Outline(), Findings(findings_file)
+        # Jinja checks only the templates, but its options and our filters shape the bytecode too.
+        compiled = cache / "templates" / "".join(file_digest(Path(f)) for f in (__file__, formats.__file__))
+        compiled.mkdir(parents=True, exist_ok=True)
         self._environment = Environment(
             loader=FileSystemLoader(templates),
+            bytecode_cache=FileSystemBytecodeCache(str(compiled)),
             undefined=StrictUndefined,
             autoescape=True,
             lstrip_blocks=True,
