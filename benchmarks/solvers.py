@@ -144,7 +144,7 @@ def proximal_methods(shape: tuple[int, int]) -> Iterator[Result]:
     ):
         seconds, answers = race(partial(ours, solver), partial(theirs, acceleration), repeats=9)
         assert np.allclose(*answers, atol=1e-4)
-        yield faster(f"{name}, a {shape[0]:,} × {shape[1]} lasso, {steps:,} steps", "PyProximal", seconds, 2)
+        yield faster(f"{name}, {shape[0]:,} × {shape[1]} lasso, {steps:,} steps", "PyProximal", seconds, 2)
 
 
 def linear_programme() -> Iterator[Result]:
