@@ -9,10 +9,10 @@ from timing import Result, faster, race
 
 from optreport.arrays import Array
 from optreport.course import closed_form, descent, hinge, linear_programme, logistic, sgd
+from optreport.course.matlab_stream import MatlabStream
 from optreport.course.part_one import single_dataset
 from optreport.course.sweeps import seed_dataset
-from optreport.data.matlab_stream import MatlabStream
-from optreport.data.two_classes import Population, Sample
+from optreport.course.two_classes import Population, Sample
 from optreport.documents import projects
 from optreport.engine.plan import Request
 from optreport.functions.margin_losses import HingeLoss

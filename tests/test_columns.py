@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optreport.data.frames import table_from_frame
-from optreport.data.labels import UNSEEN
-from optreport.data.layout import Conventions, Layout
-from optreport.data.table import read_table
 from optreport.errors import InputError
+from optreport.reader.frames import table_from_frame
+from optreport.reader.labels import UNSEEN
+from optreport.reader.layout import Conventions, Layout
+from optreport.reader.table import read_table
 from optreport.study.columns import IDENTIFIERS, Feature, interpret, missing_count, read_feature, read_times
 from optreport.study.reading_notes import reading_notes, stand_ins
 from optreport.study.target import read_target

@@ -13,7 +13,7 @@ from optreport.course.fits import choice, progress
 from optreport.course.sections import PARTS
 from optreport.course.sgd import sgd_batches
 from optreport.course.sweeps import ERRORS, outliers, over_seeds
-from optreport.data.two_classes import best_linear_error
+from optreport.course.two_classes import best_linear_error
 
 
 def built(folder, **changes):

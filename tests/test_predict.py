@@ -9,8 +9,8 @@ import pytest
 from study_support import frame, studied
 
 from optreport.cli import main
-from optreport.data import limits
-from optreport.data import table as reader
+from optreport.reader import limits
+from optreport.reader import table as reader
 
 RELEASE = Path(__file__).parent / "saved_by_release"
 LABELS = {"p": "=2+2", "q": "<script>", "r": "007"}

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from study_support import frame, studied
 
-from optreport.data.frames import table_from_frame
 from optreport.errors import InputError
+from optreport.reader.frames import table_from_frame
 from optreport.study.model_reader import from_document, read_model
 from optreport.study.model_writer import to_json
 from optreport.study.predict import Predictions

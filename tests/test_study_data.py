@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from study_support import dataset_of, frame, prepared
 
-from optreport.data.preprocessing import Preprocessor
 from optreport.errors import InputError
 from optreport.study.describe import range_of
 from optreport.study.inputs import calendar_part
+from optreport.study.preprocessing import Preprocessor
 
 
 def parts(split):

@@ -9,12 +9,12 @@ import pytest
 from optreport.cli.reading import add_reading_options, reading_options
 from optreport.course.kernel_sets import sets_in
 from optreport.course.points import points_in
-from optreport.data import limits
-from optreport.data import table as reader
-from optreport.data.labels import encode, find_levels
-from optreport.data.layout import Conventions, Layout
-from optreport.data.table import read_chunks, read_table
 from optreport.errors import InputError
+from optreport.reader import limits
+from optreport.reader import table as reader
+from optreport.reader.labels import encode, find_levels
+from optreport.reader.layout import Conventions, Layout
+from optreport.reader.table import read_chunks, read_table
 
 CLEAN = "size,count,kind\n1.5,1200,big cat\n-2.25,,dog\n30,7,big cat\n"
 FORMS = {

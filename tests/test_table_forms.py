@@ -13,9 +13,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from optreport.data import table as reader
-from optreport.data.frames import table_from_frame
-from optreport.data.table import Layout, read_chunks, read_table
+from optreport.reader import table as reader
+from optreport.reader.frames import table_from_frame
+from optreport.reader.table import Layout, read_chunks, read_table
 from optreport.study.columns import interpret, read_feature
 
 LABELS = ["Köln", "New York", 'the "best"', "a,b", "c;d", "Málaga", "=x", "#1 fan"]

@@ -5,9 +5,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from optreport.data import limits
-from optreport.data.table import Layout, read_table
 from optreport.errors import InputError
+from optreport.reader import limits
+from optreport.reader.table import Layout, read_table
 
 ROWS = [["site", "size", "count"], ["North", 1.234, 1200], [], ["South", -2.25, None], ["South", 30, 7]]
 

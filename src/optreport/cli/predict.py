@@ -28,7 +28,7 @@ def add_parser(commands: Any) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from optreport.data.layout import Layout
+    from optreport.reader.layout import Layout
     from optreport.study.model_reader import read_model
     from optreport.study.predict import Predictions, write_predictions
 

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from optreport.data.layout import DATE_ORDERS, DECIMALS, KEYS
+from optreport.reader.layout import DATE_ORDERS, DECIMALS, KEYS
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from pandas import DataFrame, Series
 from optreport import Evidence, compare, options, table
 from optreport.course.fits import PARAMETERS, Row, parameters_of
 from optreport.course.limits import SAME_BOUNDARY
-from optreport.data.two_classes import Sample, Samples
+from optreport.course.two_classes import Sample, Samples
 
 MOST_POINTS_DRAWN = 2000
 

@@ -11,7 +11,7 @@ from optreport.course.fits import PARAMETERS, Row, named
 from optreport.course.limits import CLEARLY, NEAR, SAME_PARAMETERS
 from optreport.course.plots import learning_curve
 from optreport.course.sweeps import SeedDataset, outliers, over_seeds
-from optreport.data.two_classes import Samples
+from optreport.course.two_classes import Samples
 from optreport.solvers.closed_form import least_squares
 
 MSES = ["training_mse", "test_mse"]

@@ -9,7 +9,7 @@ from pandas import DataFrame
 from optreport import experiment, figure, options, table
 from optreport.course.fits import Row, chosen, named, parameters_of, scored, split_of, try_rates
 from optreport.course.plots import REFERENCE_LINE, all_rates
-from optreport.data.two_classes import Sample, Samples
+from optreport.course.two_classes import Sample, Samples
 from optreport.functions.least_squares import LeastSquares, mean_squared_error
 from optreport.plotting import panels
 from optreport.solvers.closed_form import least_squares

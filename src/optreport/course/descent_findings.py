@@ -5,7 +5,7 @@ from pandas import DataFrame
 from optreport import Evidence, compare, finding
 from optreport.course.fits import PARAMETERS, chosen, rate_choice
 from optreport.course.limits import SAME_PARAMETERS, mse_noise
-from optreport.data.two_classes import Samples
+from optreport.course.two_classes import Samples
 from optreport.functions.least_squares import mean_squared_error
 from optreport.solvers.convergence import Spectrum
 

@@ -10,7 +10,7 @@ from pandas import DataFrame, Series, concat
 from optreport import Evidence, compare
 from optreport.arrays import Array
 from optreport.course.limits import CONVERGED, NEAR, ROUNDING, SAME_PARAMETERS, ratio
-from optreport.data.two_classes import Sample, Samples
+from optreport.course.two_classes import Sample, Samples
 from optreport.functions.protocols import Differentiable
 from optreport.solvers.fit import Fit, Status, curve_steps
 from optreport.solvers.gradient_descent import gradient_descent_grid

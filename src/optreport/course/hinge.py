@@ -14,7 +14,7 @@ from optreport.course.fits import (
 )
 from optreport.course.linear_programme import solved_on
 from optreport.course.plots import chosen_and_all_rates, lines_over_points
-from optreport.data.two_classes import Samples
+from optreport.course.two_classes import Samples
 from optreport.functions.margin_losses import HingeLoss
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from optreport import dataset, options, table
 from optreport.arrays import Array
-from optreport.data.labels import UNSEEN, encode, find_levels
-from optreport.data.recipes import Blobs
-from optreport.data.table import Table, read_table
+from optreport.course.recipes import Blobs
+from optreport.reader.labels import UNSEEN, encode, find_levels
+from optreport.reader.table import Table, read_table
 
 MOST_ROWS = 5000  # a kernel matrix of 200 MB
 

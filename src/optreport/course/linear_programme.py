@@ -11,7 +11,7 @@ from optreport.course.boundaries import alike, side_by_side
 from optreport.course.fits import Row, chosen, parameters_of, scored
 from optreport.course.limits import SAME_PARAMETERS, error_noise
 from optreport.course.plots import lines_over_points
-from optreport.data.two_classes import Samples
+from optreport.course.two_classes import Samples
 from optreport.functions.margin_losses import HingeLoss
 
 ON_THE_MARGIN = 1e-6  # ten times HiGHS's feasibility tolerance

@@ -11,7 +11,7 @@ from optreport.course.boundaries import side_by_side
 from optreport.course.fits import Row, chosen, scored, split_of, try_rates
 from optreport.course.plots import chosen_and_all_rates, learning_curve
 from optreport.course.sweeps import ERRORS, SeedDataset, over_seeds
-from optreport.data.two_classes import Sample, Samples
+from optreport.course.two_classes import Sample, Samples
 from optreport.functions.margin_losses import LogisticLoss
 from optreport.solvers.fit import Stopping
 from optreport.solvers.gradient_descent import gradient_descent

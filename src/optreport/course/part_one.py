@@ -6,8 +6,8 @@ import numpy as np
 from pandas import DataFrame
 
 from optreport import dataset, options, table
-from optreport.data.matlab_stream import MatlabStream
-from optreport.data.two_classes import Pairs, Population, Samples, best_linear_error
+from optreport.course.matlab_stream import MatlabStream
+from optreport.course.two_classes import Pairs, Population, Samples, best_linear_error
 
 
 @dataset

@@ -4,7 +4,7 @@ import numpy as np
 
 from optreport import options, table
 from optreport.course.handouts import plain_csv
-from optreport.data.two_classes import Sample
+from optreport.course.two_classes import Sample
 
 # The three groups are separate draws, each with its own test set.
 FILES = {

@@ -8,7 +8,7 @@ from optreport import Evidence, compare, finding, options
 from optreport.course.kernel_sets import sets_in
 from optreport.course.points import POLE_DISTANCE, points_in
 from optreport.course.settings import Config, check_kernel_rows
-from optreport.data.table import read_table
+from optreport.reader.table import read_table
 
 
 def check(config: Config) -> None:

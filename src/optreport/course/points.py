@@ -9,11 +9,11 @@ from pandas import DataFrame
 
 from optreport import experiment, options
 from optreport.arrays import Array
-from optreport.data.recipes import true_curve, uneven_points
-from optreport.data.table import Table, read_table
+from optreport.course.recipes import true_curve, uneven_points
 from optreport.functions.features import PolynomialFeatures
 from optreport.functions.least_squares import LeastSquares
 from optreport.plotting import dots
+from optreport.reader.table import Table, read_table
 
 CURVE_POINTS = 241
 MOST_POINTS = 5000

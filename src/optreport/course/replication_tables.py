@@ -11,7 +11,7 @@ from optreport.course.fits import PARAMETERS, Row, scored
 from optreport.course.linear_programme import solved_on
 from optreport.course.sgd import try_batch_sizes
 from optreport.course.sweeps import ERRORS, SeedDataset, over_seeds
-from optreport.data.two_classes import Samples
+from optreport.course.two_classes import Samples
 
 # By number, each as {row: {column: value}}; a mean or deviation has "_mean" or "_std" after its column.
 Tables = dict[int, Mapping[Any, Row]]

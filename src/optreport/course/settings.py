@@ -12,8 +12,8 @@ import msgspec
 
 from optreport.config import convert, read_yaml
 from optreport.course.schema import Course
+from optreport.course.two_classes import Population
 from optreport.course.variants import varied
-from optreport.data.two_classes import Population
 from optreport.errors import InputError
 
 Config = dict[str, Any]

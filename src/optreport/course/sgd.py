@@ -12,7 +12,7 @@ from optreport.course.limits import ROUNDING
 from optreport.course.logistic import ChosenRate, log_loss
 from optreport.course.plots import REFERENCE_LINE
 from optreport.course.sweeps import ERRORS, SeedDataset, over_seeds
-from optreport.data.two_classes import Samples, SeedDraws
+from optreport.course.two_classes import Samples, SeedDraws
 from optreport.plotting import BLUE, RED, panels
 from optreport.solvers.fit import Fit, Stopping
 from optreport.solvers.gradient_descent import gradient_descent

@@ -8,7 +8,7 @@ from pandas import DataFrame, Series
 
 from optreport import Evidence, compare, dataset, options, summarise
 from optreport.course.limits import DOMINATED, SAME_PARAMETERS
-from optreport.data.two_classes import Population, SeedDraws
+from optreport.course.two_classes import Population, SeedDraws
 
 SeedDataset = dict[str, SeedDraws]
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data import cells, dates
-from optreport.data.cells import Listed
-from optreport.data.labels import UNTICKED, encode, find_levels, missing_texts
-from optreport.data.table import Table
 from optreport.errors import InputError
+from optreport.reader import cells, dates
+from optreport.reader.cells import Listed
+from optreport.reader.labels import UNTICKED, encode, find_levels, missing_texts
+from optreport.reader.table import Table
 from optreport.study import identifiers
 
 IDENTIFIERS = identifiers.IDENTIFIERS  # the reasons for leaving a column out that mean it only names rows

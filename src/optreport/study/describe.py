@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.labels import merged_spellings
-from optreport.data.preprocessing import MOST_CATEGORIES, common_from
-from optreport.data.table import Table
+from optreport.reader.labels import merged_spellings
+from optreport.reader.table import Table
 from optreport.study.columns import Feature, missing_count
 from optreport.study.dataset import Dataset
 from optreport.study.leaks import GIVEAWAY, error_left, formula_columns
+from optreport.study.preprocessing import MOST_CATEGORIES, common_from
 from optreport.study.target import Target
 
 _DIGITS = 4

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from optreport.csv_files import read_csv
-from optreport.data.frames import check_frame, table_from_frame
-from optreport.data.layout import stem
 from optreport.errors import InputError
 from optreport.files import write_atomically
+from optreport.reader.frames import check_frame, table_from_frame
+from optreport.reader.layout import stem
 from optreport.study.launch import build_study
 from optreport.study.model_reader import read_model
 from optreport.study.names import check_name, usable_name

@@ -8,10 +8,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from optreport.data.layout import stem
 from optreport.engine.launch import build
 from optreport.errors import InputError
 from optreport.paths import numba_cache
+from optreport.reader.layout import stem
 from optreport.study.names import check_name, folder_of, usable_name
 
 

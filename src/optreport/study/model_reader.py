@@ -11,10 +11,9 @@ import msgspec
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.cells import fold
-from optreport.data.layout import Conventions
-from optreport.data.preprocessing import NO_SLOT, Preprocessor
 from optreport.errors import InputError
+from optreport.reader.cells import fold
+from optreport.reader.layout import Conventions
 from optreport.study import model_schema as schema
 from optreport.study.calibration import Calibration
 from optreport.study.columns import Feature
@@ -23,6 +22,7 @@ from optreport.study.forest import LEAF, Forest, Trees
 from optreport.study.inputs import Column, category_counts
 from optreport.study.intervals import Intervals
 from optreport.study.predictor import Basis, Predictor
+from optreport.study.preprocessing import NO_SLOT, Preprocessor
 from optreport.study.saved import SavedModel
 
 

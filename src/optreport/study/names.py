@@ -11,7 +11,7 @@ from optreport.errors import InputError
 from optreport.files import file_digest
 
 if TYPE_CHECKING:
-    from optreport.data.table import Table
+    from optreport.reader.table import Table
 
 # Snakemake gives braces and <…> a meaning in paths.
 _UNUSABLE = re.compile(r"[/\\{}\x00-\x1f]|<(?=[^<>]*>)|^[.\s]|\s$")

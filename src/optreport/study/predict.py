@@ -9,10 +9,10 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.csv_files import spreadsheet_safe
-from optreport.data.cells import fold, is_number
-from optreport.data.labels import UNSEEN
-from optreport.data.table import Layout, Table, read_chunks
 from optreport.errors import InputError
+from optreport.reader.cells import fold, is_number
+from optreport.reader.labels import UNSEEN
+from optreport.reader.table import Layout, Table, read_chunks
 from optreport.study.columns import read_feature
 from optreport.study.describe import as_written
 from optreport.study.names import named_columns

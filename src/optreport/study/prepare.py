@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.preprocessing import input_count
-from optreport.data.table import Layout, Table, read_table
+from optreport.reader.table import Layout, Table, read_table
 from optreport.study.columns import IDENTIFIERS, Feature, interpret, read_times
 from optreport.study.dataset import Dataset
 from optreport.study.describe import describe_features, merged_labels
@@ -17,6 +16,7 @@ from optreport.study.inputs import Column, category_counts, useful_parts, with_c
 from optreport.study.leaks import copies, tie_rows
 from optreport.study.metrics import METRICS
 from optreport.study.names import named_columns
+from optreport.study.preprocessing import input_count
 from optreport.study.reading_notes import reading_notes
 from optreport.study.split_plan import FEWEST_ROWS, in_time, stratify
 from optreport.study.target import read_target

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from optreport.config import convert
-from optreport.data.layout import KEYS, Conventions
 from optreport.engine.project import Project
 from optreport.engine.steps import steps_in
 from optreport.errors import InputError
 from optreport.paths import TEMPLATES
+from optreport.reader.layout import KEYS, Conventions
 from optreport.study import steps
 from optreport.study.jobs import model_in
 from optreport.study.metrics import NAMES

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.cells import is_missing, parse_number
-from optreport.data.labels import missing_texts
-from optreport.data.layout import Note
-from optreport.data.table import Table
+from optreport.reader.cells import is_missing, parse_number
+from optreport.reader.labels import missing_texts
+from optreport.reader.layout import Note
+from optreport.reader.table import Table
 from optreport.study.columns import Feature, padded_code
 from optreport.study.identifiers import MOSTLY_UNIQUE, may_identify
 from optreport.study.target import Target

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.layout import Conventions
+from optreport.reader.layout import Conventions
 from optreport.study.columns import Feature
 from optreport.study.fitted import Member, predict
 from optreport.study.inputs import Column

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.table import Table
+from optreport.reader.table import Table
 from optreport.study.dataset import TESTED_IN_TIME, Dataset
 from optreport.study.target import Target
 from optreport.validation.splits import forward_blocks, holdout_count

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from optreport.arrays import Array
-from optreport.data.layout import Conventions
+from optreport.reader.layout import Conventions
 from optreport.study.dataset import Dataset
 from optreport.study.final import Final
 from optreport.study.intervals import Intervals

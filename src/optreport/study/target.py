@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.labels import encode, find_levels, merged_spellings, missing_texts
-from optreport.data.table import Table
+from optreport.reader.labels import encode, find_levels, merged_spellings, missing_texts
+from optreport.reader.table import Table
 from optreport.study.columns import holds_numbers, padded_code, refuse_units
 
 MOST_CLASSES = 20

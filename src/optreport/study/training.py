@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.preprocessing import Preprocessor
 from optreport.solvers.fit import Status
 from optreport.study.calibration import CERTAIN, Calibration
 from optreport.study.dataset import Dataset, Split
@@ -15,6 +14,7 @@ from optreport.study.inputs import category_counts, with_calendar
 from optreport.study.metrics import as_loss, balancing_weights, score
 from optreport.study.model import Model, Problem, Setting, Trained
 from optreport.study.predictor import Predictor
+from optreport.study.preprocessing import Preprocessor
 from optreport.validation.splits import stratified_sample
 
 _CALIBRATED_IN_CLASS = 3000

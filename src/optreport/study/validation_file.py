@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.labels import encode
-from optreport.data.layout import Conventions, Layout, Note
-from optreport.data.table import read_table
+from optreport.reader.labels import encode
+from optreport.reader.layout import Conventions, Layout, Note
+from optreport.reader.table import read_table
 from optreport.study.columns import Feature, read_feature
 from optreport.study.reading_notes import further_notes
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from optreport.data.layout import Note
+from optreport.reader.layout import Note
 
 Line = tuple[int, list[str]]
 

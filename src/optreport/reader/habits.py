@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from optreport.data.cells import is_number, marks_shown
-from optreport.data.dates import is_in_doubt, orders_shown
-from optreport.data.grid import Block, Columns
-from optreport.data.layout import Conventions, Layout
+from optreport.reader.cells import is_number, marks_shown
+from optreport.reader.dates import is_in_doubt, orders_shown
+from optreport.reader.grid import Block, Columns
+from optreport.reader.layout import Conventions, Layout
 
 MARKS = {"point": ".", "comma": ","}
 

@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
-from optreport.data import limits
-from optreport.data.grid import Grid, Line
-from optreport.data.layout import PACKED, Layout
 from optreport.errors import InputError
+from optreport.reader import limits
+from optreport.reader.grid import Grid, Line
+from optreport.reader.layout import PACKED, Layout
 
 BLANKS = " "
 _SEPARATORS = ("\t", ";", ",", "|", BLANKS)  # by preference, where several fit equally well

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from optreport.data import limits
-from optreport.data.grid import UNCOMPUTED
+from optreport.reader import limits
+from optreport.reader.grid import UNCOMPUTED
 
 _TAG = rb"(?:\w+:)?"
 _CELL = rb"<" + _TAG + rb"c\b(?=[^>]*?\sr=.([A-Z]+)(\d+))"

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from optreport.data.grid import Block, Columns, cell_text
-from optreport.data.habits import Habits
-from optreport.data.layout import Conventions, Layout
-from optreport.data.source import column_names
-from optreport.data.table import Table, with_conventions
 from optreport.errors import InputError
+from optreport.reader.grid import Block, Columns, cell_text
+from optreport.reader.habits import Habits
+from optreport.reader.layout import Conventions, Layout
+from optreport.reader.source import column_names
+from optreport.reader.table import Table, with_conventions
 
 if TYPE_CHECKING:
     import pandas as pd

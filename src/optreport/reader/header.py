@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from optreport.data.cells import Listed, is_number
-from optreport.data.grid import Line, filled_width
-from optreport.data.layout import Layout, Note
-from optreport.data.shape import Shape, is_comment
 from optreport.errors import InputError
+from optreport.reader.cells import Listed, is_number
+from optreport.reader.grid import Line, filled_width
+from optreport.reader.layout import Layout, Note
+from optreport.reader.shape import Shape, is_comment
 
 
 @dataclass(frozen=True)

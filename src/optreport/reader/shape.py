@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from optreport.data.cells import Listed, fold, is_missing, is_number
-from optreport.data.dates import is_date
-from optreport.data.grid import UNCOMPUTED, filled_width
+from optreport.reader.cells import Listed, fold, is_missing, is_number
+from optreport.reader.dates import is_date
+from optreport.reader.grid import UNCOMPUTED, filled_width
 
 _CELLS_INSPECTED = 40
 _MEASUREMENT = re.compile(r"[<>≤≥~]? ?-?\d")  # as in "<0.1" or "5 kg": faulty data, not a heading

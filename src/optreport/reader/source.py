@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from optreport.data import limits
-from optreport.data.cells import Listed, fold, is_number
-from optreport.data.dates import is_date
-from optreport.data.grid import Block, Grid, Line, filled_width
-from optreport.data.header import find_header
-from optreport.data.layout import Layout, Note
-from optreport.data.text_file import open_text, refuse_large
 from optreport.errors import InputError
+from optreport.reader import limits
+from optreport.reader.cells import Listed, fold, is_number
+from optreport.reader.dates import is_date
+from optreport.reader.grid import Block, Grid, Line, filled_width
+from optreport.reader.header import find_header
+from optreport.reader.layout import Layout, Note
+from optreport.reader.text_file import open_text, refuse_large
 
 TOP_ROWS = 400
 _BLOCK_ROWS = 500  # few enough to stay in the processor's cache
@@ -44,7 +44,7 @@ def open_source(
         if not any_size:
             refuse_large(path)
         if suffix in (".xlsx", ".xlsm"):
-            from optreport.data.workbook import open_workbook  # most tables are text
+            from optreport.reader.workbook import open_workbook  # most tables are text
 
             yield _source(open_workbook(path, layout, has_options, any_size), layout, listed, has_options)
         else:

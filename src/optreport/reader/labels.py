@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.cells import Listed, label_key, parse_number
+from optreport.reader.cells import Listed, label_key, parse_number
 
 UNSEEN = -1
 UNTICKED = "(empty)"  # as a level, it takes the cells that would be missing

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data import limits
-from optreport.data.cells import MISSING, Listed, is_missing, is_number, parse_number
-from optreport.data.dates import from_serial, is_date, parse_date
+from optreport.reader import limits
+from optreport.reader.cells import MISSING, Listed, is_missing, is_number, parse_number
+from optreport.reader.dates import from_serial, is_date, parse_date
 
 _AS_NAN = {spelling: "nan" for text in MISSING for spelling in (text, text.upper(), "NaN")}
 

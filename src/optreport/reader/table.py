@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, NoReturn, Self
 
 from optreport.arrays import Array
-from optreport.data import limits
-from optreport.data.cells import TOTAL, Listed, fold, listed_keys
-from optreport.data.conversion import BadCell, to_dates, to_numbers
-from optreport.data.grid import UNCOMPUTED, Block, Columns
-from optreport.data.habits import MARKS, Doubt, Habits
-from optreport.data.labels import encode, find_levels
-from optreport.data.layout import Conventions, Layout, Note
-from optreport.data.source import Source, column_names, holds_row_names, open_source
 from optreport.errors import InputError
+from optreport.reader import limits
+from optreport.reader.cells import TOTAL, Listed, fold, listed_keys
+from optreport.reader.conversion import BadCell, to_dates, to_numbers
+from optreport.reader.grid import UNCOMPUTED, Block, Columns
+from optreport.reader.habits import MARKS, Doubt, Habits
+from optreport.reader.labels import encode, find_levels
+from optreport.reader.layout import Conventions, Layout, Note
+from optreport.reader.source import Source, column_names, holds_row_names, open_source
 
 CHUNK_ROWS = 20_000
 _CHUNK_BYTES = 20_000_000

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.data.matlab_stream import MatlabStream
+from optreport.course.matlab_stream import MatlabStream
 
 NORMALS_PER_ROW = 3  # two features and the target's noise
 

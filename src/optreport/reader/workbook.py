@@ -9,11 +9,11 @@ from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from optreport.data import limits
-from optreport.data.grid import Grid, Line, cell_text
-from optreport.data.layout import Layout, Note
-from optreport.data.sheet_survey import Survey, long_texts, padded_styles, sheet_files, survey_sheet
 from optreport.errors import InputError
+from optreport.reader import limits
+from optreport.reader.grid import Grid, Line, cell_text
+from optreport.reader.layout import Layout, Note
+from optreport.reader.sheet_survey import Survey, long_texts, padded_styles, sheet_files, survey_sheet
 
 _SHEET_ROWS = 2**20  # all that the format allows
 

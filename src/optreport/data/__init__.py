@@ -1,1 +1,0 @@
-"""Internal: random streams, generators, the table reader and preprocessing."""

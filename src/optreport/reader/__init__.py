@@ -1,0 +1,1 @@
+"""Internal: reads the tables that users bring, as CSV, text or workbooks."""
