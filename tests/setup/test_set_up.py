@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from optreport import pango
 from optreport.errors import InputError
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SHELL_TOOLS = ("bash", "cat", "cksum", "dirname", "ln", "mkdir", "rm", "sed")
 
 

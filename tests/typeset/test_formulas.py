@@ -80,8 +80,8 @@ def test_the_same_bytes_in_another_folder_and_process():
     here = files()
     Path("other").mkdir()
     script = (
-        f"import sys, pickle; sys.path.insert(0, {str(Path(__file__).parent)!r}); "
-        f"import {__name__} as tests; sys.stdout.buffer.write(pickle.dumps(tests.files()))"
+        f"import sys, pickle; sys.path[:0] = {list(map(str, Path(__file__).parents[:2]))!r}; "
+        f"import test_formulas as tests; sys.stdout.buffer.write(pickle.dumps(tests.files()))"
     )
     there = subprocess.run(
         [sys.executable, "-c", script], cwd="other", capture_output=True, check=True
