@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from optreport.csv_files import Cell, to_cell
-from optreport.engine.reach import Reach
+from optreport.engine.fingerprint.dependencies import Dependencies
 from optreport.engine.steps import Step
 from optreport.errors import InputError, suggestion
 
@@ -21,7 +21,8 @@ class Axis:
     """What the function is given, by the label that stands for it in tables."""
 
     values: dict[Cell, Any]
-    reaches: dict[Cell, Reach] = field(default_factory=dict)  # of the values that are more than their labels
+    # Of the values that are more than their labels.
+    reaches: dict[Cell, Dependencies] = field(default_factory=dict)
 
     @property
     def labels(self) -> list[Cell]:

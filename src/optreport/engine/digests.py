@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from optreport.engine.fingerprint.dependencies import Dependencies, Tracer
+from optreport.engine.fingerprint.syntax import parsed
 from optreport.engine.graph import Node
-from optreport.engine.reach import Reach, Tracer
-from optreport.engine.syntax import parsed
 from optreport.files import content_digest, text_digest
 from optreport.paths import PACKAGE
 
@@ -48,8 +48,8 @@ def _digest_axes(tracer: Tracer, node: Node) -> None:
             node.reach.lazy_imports |= reach.lazy_imports
 
 
-def _reach(tracer: Tracer, node: Node, values: dict[str, Any], given: list[Any], whole: bool) -> Reach:
-    reach = tracer.reach(values, with_users_modules=whole)
+def _reach(tracer: Tracer, node: Node, values: dict[str, Any], given: list[Any], whole: bool) -> Dependencies:
+    reach = tracer.dependencies(values, all_top_level=whole)
     for path in _paths(given):
         if not path.exists():
             raise node.step.fault(f"{node.step.name} reads {path}, and there is no such file")

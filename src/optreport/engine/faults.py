@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from optreport.engine.libraries import is_ours, is_source
+from optreport.engine.fingerprint.libraries import is_ours, is_source
 from optreport.engine.steps import Step
 from optreport.errors import InputError
 from optreport.paths import shown

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from optreport.engine.axes import MOST_CELLS, Axis, make_axis, overridden_axis, overridden_setting, with_seeds
+from optreport.engine.fingerprint.dependencies import Dependencies
 from optreport.engine.project import Project
-from optreport.engine.reach import Reach
 from optreport.engine.steps import Step
 from optreport.errors import InputError, suggestion
 
@@ -27,7 +27,7 @@ class Node:
     settings: dict[str, Any] = field(default_factory=dict)
     inputs: dict[str, "Node"] = field(default_factory=dict)
     axes: dict[str, Axis] = field(default_factory=dict)  # its datasets', then its own
-    reach: Reach = field(default_factory=Reach)
+    reach: Dependencies = field(default_factory=Dependencies)
 
     @property
     def cell_count(self) -> int:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from optreport.engine.fingerprint.libraries import is_ours, is_source
+from optreport.engine.fingerprint.sources import source_modules
 from optreport.engine.graph import Node
-from optreport.engine.libraries import is_ours, is_source
-from optreport.engine.sources import source_modules
 from optreport.errors import InputError
 from optreport.files import content_digest
 from optreport.paths import shown

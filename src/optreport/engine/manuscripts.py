@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from optreport.engine.axes import to_label
+from optreport.engine.fingerprint.libraries import is_ours, versions
+from optreport.engine.fingerprint.syntax import parsed
 from optreport.engine.graph import Node
-from optreport.engine.libraries import is_ours, versions
 from optreport.engine.project import Project
-from optreport.engine.syntax import parsed
 from optreport.files import file_digest, text_digest
 from optreport.pango import pango_version
 from optreport.paths import PACKAGE, shown

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from optreport.engine import plan as plan_module
-from optreport.engine.libraries import installed
+from optreport.engine.fingerprint.libraries import installed
 from optreport.engine.plan import Plan, Request
 from optreport.files import file_digest, text_digest, write_atomically
 from optreport.pango import pango_version

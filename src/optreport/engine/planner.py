@@ -7,11 +7,11 @@ from pathlib import Path
 
 from optreport.engine.batches import Cell, batches, combinations, slice_name, split_axes
 from optreport.engine.digests import digest_steps
+from optreport.engine.fingerprint.sources import source_bytes, source_modules
 from optreport.engine.graph import Node, resolve
 from optreport.engine.manuscripts import manuscript, typesetter_digest, typesetter_files
 from optreport.engine.plan import Document, Job, Plan, Request, Rule
 from optreport.engine.project import Project
-from optreport.engine.sources import source_bytes, source_modules
 from optreport.files import bytes_digest, content_digest, text_digest
 
 # These are written along with the text.

@@ -21,9 +21,9 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
 from optreport.engine.faults import explain
+from optreport.engine.fingerprint.sources import import_exactly
 from optreport.engine.plan import Document, Job, Plan, Request
 from optreport.engine.receipts import Receipt
-from optreport.engine.sources import import_exactly
 from optreport.errors import InputError
 
 if TYPE_CHECKING:

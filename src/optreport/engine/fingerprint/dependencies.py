@@ -15,10 +15,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from optreport.engine.libraries import is_library, is_ours, is_source, versions
-from optreport.engine.sources import source_bytes, source_modules
-from optreport.engine.syntax import Syntax, parsed, syntax_of
-from optreport.engine.values import Leads, Namespace, describe
+from optreport.engine.fingerprint.libraries import is_library, is_ours, is_source, versions
+from optreport.engine.fingerprint.sources import source_bytes, source_modules
+from optreport.engine.fingerprint.syntax import Syntax, parsed, syntax_of
+from optreport.engine.fingerprint.values import Leads, Namespace, describe
 from optreport.files import bytes_digest, text_digest
 
 # With these, code can use any global of its module, under a name that its text does not show.
@@ -27,7 +27,7 @@ _IMPORTERS = {"import_module", "__import__"}
 
 
 @dataclass
-class Reach:
+class Dependencies:
     ingredients: dict[str, str] = field(default_factory=dict)  # digests, by a name that a user would know
     files: dict[Path, str] = field(default_factory=dict)
     sources: set[str] = field(default_factory=set)  # the files of the code
@@ -52,12 +52,12 @@ class Tracer:
         self._loose: dict[str, Syntax | None] = {}
         self.users_modules = {file: module for file, module in source_modules().items() if not is_ours(file)}
 
-    def reach(self, values: dict[str, Any], *, with_users_modules: bool = False) -> Reach:
-        """`with_users_modules` adds the top-level code of all the user's modules, even of unused ones."""
+    def dependencies(self, values: dict[str, Any], *, all_top_level: bool = False) -> Dependencies:
+        """`all_top_level` adds the top-level code of all the user's modules, even of unused ones."""
         walk = _Walk(self)
         for name, value in values.items():
             walk.add(name, *describe(value))
-        if with_users_modules:
+        if all_top_level:
             for module in self.users_modules.values():
                 walk.top_level(vars(module))
         return walk.finish()
@@ -82,7 +82,7 @@ class Tracer:
 
 class _Walk:
     def __init__(self, tracer: Tracer) -> None:
-        self.tracer, self.found = tracer, Reach()
+        self.tracer, self.found = tracer, Dependencies()
         self._waiting: list[Leads] = []
         self._seen: set[tuple[int, str]] = set()
 
@@ -95,7 +95,7 @@ class _Walk:
         self.found.ingredients[name] = digest
         self._waiting.append(leads)
 
-    def finish(self) -> Reach:
+    def finish(self) -> Dependencies:
         while self._waiting:
             leads = self._waiting.pop()
             self.found.files |= leads.files

@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from optreport.engine.libraries import is_source
+from optreport.engine.fingerprint.libraries import is_source
 
 
 @cache

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
-from optreport.engine.libraries import is_library, is_ours, is_source
-from optreport.engine.sources import source_bytes
-from optreport.engine.syntax import Syntax, global_names, parsed, syntax_of
+from optreport.engine.fingerprint.libraries import is_library, is_ours, is_source
+from optreport.engine.fingerprint.sources import source_bytes
+from optreport.engine.fingerprint.syntax import Syntax, global_names, parsed, syntax_of
 from optreport.files import bytes_digest, file_digest, text_digest
 
 Namespace = dict[str, Any]

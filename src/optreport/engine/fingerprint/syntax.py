@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from importlib.util import decode_source
 from types import CodeType
 
-from optreport.engine.sources import source_bytes
+from optreport.engine.fingerprint.sources import source_bytes
 from optreport.files import text_digest
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

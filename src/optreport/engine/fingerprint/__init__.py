@@ -1,0 +1,1 @@
+"""A fingerprint says what a result depends on: code, values, files and libraries."""
