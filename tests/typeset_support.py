@@ -10,8 +10,8 @@ import pytest
 
 from optreport.csv_files import to_csv
 from optreport.errors import InputError
+from optreport.typeset.html.media import plain_text
 from optreport.typeset.manuscript import Manuscript, Source
-from optreport.typeset.media import plain_text
 from optreport.typeset.render import render
 
 AWKWARD = "*a* $b$ [x](y) @key <i>&amp; 50% _c_ #1 \\d {e} ~^`|"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typeset_support import body, manuscript, pdf_pages
 
-from optreport.typeset import mathml
+from optreport.typeset.math import mathml
 from optreport.typeset.pdf import to_pdf
 from optreport.typeset.render import render
 

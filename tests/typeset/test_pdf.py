@@ -11,11 +11,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 from typeset_support import manuscript, pdf_pages
 
-from optreport.typeset import mathml, pdf
-from optreport.typeset.drawing import drawing
+from optreport.typeset import pdf
 from optreport.typeset.images import figure_address
+from optreport.typeset.math import mathml
+from optreport.typeset.math.drawing import drawing
+from optreport.typeset.pdf.vector import as_vector
 from optreport.typeset.render import render
-from optreport.typeset.vector import as_vector
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 

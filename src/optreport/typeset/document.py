@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from markdown_it.token import Token
 
-from optreport.typeset.calls import Block, Claim
-from optreport.typeset.citations import Bibliography
-from optreport.typeset.marks import Printed, Slots
-from optreport.typeset.media import Later
-from optreport.typeset.outline import Outline
+from optreport.typeset.bibliography.citations import Bibliography
+from optreport.typeset.html.media import Later
+from optreport.typeset.jinja.calls import Block, Claim
+from optreport.typeset.jinja.marks import Printed, Slots
+from optreport.typeset.markdown.outline import Outline
 from optreport.typeset.reading import Reader
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from optreport.csv_files import header, line
-from optreport.typeset.calls import ListingBlock, TableBlock
 from optreport.typeset.document import Document
 from optreport.typeset.faults import Place
-from optreport.typeset.filters import as_text
+from optreport.typeset.jinja.calls import ListingBlock, TableBlock
+from optreport.typeset.jinja.filters import as_text
 from optreport.typeset.manuscript import Manuscript
 from optreport.typeset.results import Results
 from optreport.typeset.values import Finding

@@ -4,15 +4,19 @@ import re
 from pathlib import Path
 
 from optreport.errors import InputError
-from optreport.typeset import evidence, front_matter, latex, page, records, tables
-from optreport.typeset.calls import Calls
+from optreport.typeset import records
 from optreport.typeset.document import Document
 from optreport.typeset.faults import Place, PlacedError
+from optreport.typeset.html import evidence, page
+from optreport.typeset.html.media import PRINT, SCREEN, for_medium, plain_text
+from optreport.typeset.jinja.calls import Calls
+from optreport.typeset.jinja.prose import Prose
+from optreport.typeset.latex import files as latex
 from optreport.typeset.manuscript import FalseClaim, Manuscript, Rendered
-from optreport.typeset.media import PRINT, SCREEN, for_medium, plain_text
-from optreport.typeset.prose import Prose
+from optreport.typeset.markdown import front_matter
 from optreport.typeset.reading import Reader, shown
 from optreport.typeset.results import Results
+from optreport.typeset.tables import cells as tables
 
 
 def _written(manuscript: Manuscript, document: Document, prose: Prose) -> page.Page:

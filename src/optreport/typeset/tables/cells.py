@@ -8,8 +8,8 @@ from typing import Any
 
 from optreport.errors import InputError, suggestion
 from optreport.typeset import formats
-from optreport.typeset.filters import as_text
-from optreport.typeset.marks import PRIVATE
+from optreport.typeset.jinja.filters import as_text
+from optreport.typeset.jinja.marks import PRIVATE
 from optreport.typeset.results import no_column
 from optreport.typeset.values import Record, Table
 

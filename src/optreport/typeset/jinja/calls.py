@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from optreport.errors import InputError
-from optreport.typeset import listings, tables
 from optreport.typeset.faults import Place
-from optreport.typeset.filters import defined, to_markdown
-from optreport.typeset.marks import CLAIM_EDGE, Markdown, Slots, without_places
-from optreport.typeset.prose import here
+from optreport.typeset.jinja import listings
+from optreport.typeset.jinja.filters import defined, to_markdown
+from optreport.typeset.jinja.marks import CLAIM_EDGE, Markdown, Slots, without_places
+from optreport.typeset.jinja.prose import here
 from optreport.typeset.reading import Reader
 from optreport.typeset.results import Results
+from optreport.typeset.tables import cells as tables
 from optreport.typeset.values import Finding, Record
 
 MOST_ROWS = 1_000

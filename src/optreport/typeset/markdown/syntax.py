@@ -10,7 +10,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.footnote import footnote_plugin
 
-from optreport.typeset.marks import LATEX_COMMAND
+from optreport.typeset.jinja.marks import LATEX_COMMAND
 
 _WORD = r"[\w\ue000\ue001]"  # a printed value may be part of a label
 KEY = rf"{_WORD}+(?:[-:./+]{_WORD}+)*"

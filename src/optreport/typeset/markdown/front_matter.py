@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import yaml
 
 from optreport.typeset.faults import Place
-from optreport.typeset.prose import Prose
+from optreport.typeset.jinja.prose import Prose
 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(?!\s*\n)(.*?)(?:^(?:---|\.\.\.)[ \t]*(?:\n|\Z)|(\Z))", re.S | re.M)
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 
-from optreport.typeset.alignment import aligned, text_width
-from optreport.typeset.calls import TableBlock
-from optreport.typeset.media import plain_text, text_html
-from optreport.typeset.tables import Cells
+from optreport.typeset.html.alignment import aligned, text_width
+from optreport.typeset.html.media import plain_text, text_html
+from optreport.typeset.jinja.calls import TableBlock
+from optreport.typeset.tables.cells import Cells
 
 _PAGE = 43.2  # em of the text: its width
 # The font's size in em of the text, and a cell's padding in its own; as in the style sheet.

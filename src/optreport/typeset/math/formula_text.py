@@ -9,8 +9,8 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from optreport.typeset.fonts import FOLDER
-from optreport.typeset.mathml import FIRST_VALUE
-from optreport.typeset.spacing import THIN
+from optreport.typeset.math.mathml import FIRST_VALUE
+from optreport.typeset.math.spacing import THIN
 
 _SCRIPT = 0.72  # as in the style sheet
 _LONG = 7  # em: a longer formula may break after a relation or an operation

@@ -6,14 +6,14 @@ from html import escape
 from markdown_it.token import Token
 
 from optreport.errors import suggestion
-from optreport.typeset import floats
-from optreport.typeset.calls import Block
 from optreport.typeset.document import Document
 from optreport.typeset.faults import Place
-from optreport.typeset.inlines import Inlines
-from optreport.typeset.listings import code_html
-from optreport.typeset.media import END, SCREEN, plain_text
-from optreport.typeset.syntax import ATTRIBUTES, parser
+from optreport.typeset.html import floats
+from optreport.typeset.html.media import END, SCREEN, plain_text
+from optreport.typeset.jinja.calls import Block
+from optreport.typeset.jinja.listings import code_html
+from optreport.typeset.markdown.inlines import Inlines
+from optreport.typeset.markdown.syntax import ATTRIBUTES, parser
 
 _DIVS = ("answer", "warning", "question", "small", "html-only", "refs")
 _THEME_IDS = ("contents", "evidence", "panel")

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from optreport.typeset import tables
-from optreport.typeset.alignment import NUMBER, text_width
-from optreport.typeset.calls import Calls, TableBlock
 from optreport.typeset.document import Document
-from optreport.typeset.filters import as_text
 from optreport.typeset.formats import PLUS_MINUS
-from optreport.typeset.latex_text import escaped, from_markdown
-from optreport.typeset.page import THEME
+from optreport.typeset.html.alignment import NUMBER, text_width
+from optreport.typeset.html.page import THEME
+from optreport.typeset.jinja.calls import Calls, TableBlock
+from optreport.typeset.jinja.filters import as_text
+from optreport.typeset.latex.text import escaped, from_markdown
 from optreport.typeset.results import Results
+from optreport.typeset.tables import cells as tables
 
 FOLDER = "report/latex"
 _MOST_UNSHOWN_ROWS = 100

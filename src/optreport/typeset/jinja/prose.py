@@ -14,11 +14,11 @@ from jinja2.utils import missing
 
 from optreport.files import file_digest
 from optreport.paths import CACHE
-from optreport.typeset import filters
-from optreport.typeset.compiler import Compiler
 from optreport.typeset.faults import Place, PlacedError
-from optreport.typeset.jinja_faults import Undefined, explained
-from optreport.typeset.marks import Markdown, Slots, Written, concatenated
+from optreport.typeset.jinja import filters
+from optreport.typeset.jinja.compiler import Compiler
+from optreport.typeset.jinja.errors import Undefined, explained
+from optreport.typeset.jinja.marks import Markdown, Slots, Written, concatenated
 from optreport.typeset.reading import Reader, shown
 from optreport.typeset.results import Results
 

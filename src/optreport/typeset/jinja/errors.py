@@ -15,7 +15,7 @@ from optreport.typeset.results import no_column
 from optreport.typeset.values import Finding, Record
 
 if TYPE_CHECKING:
-    from optreport.typeset.prose import Prose
+    from optreport.typeset.jinja.prose import Prose
 
 _BRACES = "\nIf the {{ is LaTeX, put a space between the braces: { {a} }"
 

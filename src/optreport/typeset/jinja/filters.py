@@ -14,7 +14,7 @@ from jinja2.filters import FILTERS as JINJA_FILTERS
 from optreport.errors import InputError
 from optreport.typeset import formats
 from optreport.typeset.faults import Place
-from optreport.typeset.marks import PRIVATE, Joined, Markdown, Printed, Slots, Written
+from optreport.typeset.jinja.marks import PRIVATE, Joined, Markdown, Printed, Slots, Written
 from optreport.typeset.values import Finding, Formatted, Spread, Text, worked_out
 
 _OPERATIONS = {

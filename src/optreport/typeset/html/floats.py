@@ -2,14 +2,14 @@
 
 from html import escape
 
-from optreport.typeset.calls import Block, FigureBlock, ListingBlock, TableBlock
 from optreport.typeset.document import Document
 from optreport.typeset.faults import Place
+from optreport.typeset.html.media import in_print, on_screen, plain_text
+from optreport.typeset.html.table_layout import Grid
 from optreport.typeset.images import figure_address
-from optreport.typeset.inlines import Inlines
-from optreport.typeset.listings import code_html
-from optreport.typeset.media import in_print, on_screen, plain_text
-from optreport.typeset.table_layout import Grid
+from optreport.typeset.jinja.calls import Block, FigureBlock, ListingBlock, TableBlock
+from optreport.typeset.jinja.listings import code_html
+from optreport.typeset.markdown.inlines import Inlines
 
 LONG = 14  # rows: a longer table may break across pages
 _CLASSES = {"tbl": "table", "fig": "picture", "lst": "listing"}

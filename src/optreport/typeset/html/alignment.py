@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from optreport.typeset.formats import PLUS_MINUS
-from optreport.typeset.media import text_html
+from optreport.typeset.html.media import text_html
 
 NUMBER = re.compile(r"((?:<\u00a0)?−?[\d,]+)(.*)")
 _WIDTHS = {

@@ -7,7 +7,7 @@ from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.visitor import NodeTransformer
 
-from optreport.typeset.marks import PRIVATE, SOFT_BREAK, with_places
+from optreport.typeset.jinja.marks import PRIVATE, SOFT_BREAK, with_places
 
 _MARKUP = re.compile(r"[$*`\[\\@<&]")
 # In a Jinja string "$\theta$" starts with a tab. No formula means that.

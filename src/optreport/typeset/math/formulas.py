@@ -6,10 +6,10 @@ from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element
 
-from optreport.typeset import mathml
-from optreport.typeset.drawing import SIZE, drawing
-from optreport.typeset.formula_text import NotSimple, as_text
 from optreport.typeset.images import svg_address
+from optreport.typeset.math import mathml
+from optreport.typeset.math.drawing import SIZE, drawing
+from optreport.typeset.math.formula_text import NotSimple, as_text
 
 _SCALE = 0.96  # as in the style sheet: it brings the letters to the height of the text's
 _SPACE = 0.25  # em

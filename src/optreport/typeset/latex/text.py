@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from optreport.typeset.formats import LOWERED, POWER
-from optreport.typeset.marks import Slots, without_places
-from optreport.typeset.syntax import parser
+from optreport.typeset.jinja.marks import Slots, without_places
+from optreport.typeset.markdown.syntax import parser
 
 _SPECIAL = {
     **{letter: "\\" + letter for letter in "#$%&_{}"},

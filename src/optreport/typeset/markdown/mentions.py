@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from optreport.typeset.document import Document
 from optreport.typeset.faults import Place
-from optreport.typeset.outline import KINDS
-from optreport.typeset.syntax import KEY
+from optreport.typeset.markdown.outline import KINDS
+from optreport.typeset.markdown.syntax import KEY
 
 _CITED = re.compile(rf"(.*?)(-?)@({KEY})(.*)", re.S)
 _NARRATIVE, _BRACKETED, _BARE = "{} ({})", "{}, {}", "{1}"

@@ -9,16 +9,16 @@ from markdown_it.common.normalize_url import normalizeLink, validateLink
 from markdown_it.token import Token
 
 from optreport.errors import InputError, suggestion
-from optreport.typeset.calls import Claim, ClaimEnd
 from optreport.typeset.document import Document
 from optreport.typeset.faults import Place
-from optreport.typeset.formulas import formula
+from optreport.typeset.html.media import in_print, on_screen, plain_text, text_html
 from optreport.typeset.images import image_address
-from optreport.typeset.marks import Passage, Printed
-from optreport.typeset.mathml import FIRST_VALUE
-from optreport.typeset.media import in_print, on_screen, plain_text, text_html
-from optreport.typeset.mentions import bracketed, mention
-from optreport.typeset.syntax import parser
+from optreport.typeset.jinja.calls import Claim, ClaimEnd
+from optreport.typeset.jinja.marks import Passage, Printed
+from optreport.typeset.markdown.mentions import bracketed, mention
+from optreport.typeset.markdown.syntax import parser
+from optreport.typeset.math.formulas import formula
+from optreport.typeset.math.mathml import FIRST_VALUE
 
 
 class Inlines:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from optreport.errors import InputError
 from optreport.files import file_digest, text_digest, write_atomically
 from optreport.paths import CACHE
-from optreport.typeset.spacing import SCRIPTS
+from optreport.typeset.math.spacing import SCRIPTS
 
 SIZE = 100  # of the font, in the SVG's units
 _EM = 0.75  # ziamath takes an em for 4/3 of the font's size
@@ -76,7 +76,7 @@ def _plain(svg: Element) -> str:
 def _draw(root: Element) -> str:
     import ziamath  # not needed while every formula is cached
 
-    import optreport.typeset.drawing_rows  # noqa: F401
+    import optreport.typeset.math.drawing_rows  # noqa: F401
 
     ziamath.config.svg2, ziamath.config.precision = True, 2
     try:

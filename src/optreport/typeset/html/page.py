@@ -10,12 +10,12 @@ from jinja2 import StrictUndefined, Template
 from optreport.errors import InputError
 from optreport.paths import TEMPLATES
 from optreport.typeset import fonts
-from optreport.typeset.blocks import Blocks, heading_html
-from optreport.typeset.citations import read_works
+from optreport.typeset.bibliography.citations import read_works
 from optreport.typeset.document import Document
-from optreport.typeset.front_matter import Entry, FrontMatter
-from optreport.typeset.inlines import Inlines
-from optreport.typeset.media import PRINT, SCREEN, for_medium, plain_text
+from optreport.typeset.html.media import PRINT, SCREEN, for_medium, plain_text
+from optreport.typeset.markdown.blocks import Blocks, heading_html
+from optreport.typeset.markdown.front_matter import Entry, FrontMatter
+from optreport.typeset.markdown.inlines import Inlines
 from optreport.typeset.reading import shown
 
 THEME = TEMPLATES / "theme"

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from optreport.errors import suggestion
 from optreport.typeset.faults import Place
-from optreport.typeset.media import in_print, on_screen
+from optreport.typeset.html.media import in_print, on_screen
 
 KINDS = {"sec": "Section", "tbl": "Table", "fig": "Figure", "lst": "Listing", "eq": "Equation"}
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from ziamath.nodes.mrow import Mrow
 
-from optreport.typeset.spacing import SCRIPTS
+from optreport.typeset.math.spacing import SCRIPTS
 
 
 def _stretches(node: Element) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 
 from optreport.pango import require_pango
 from optreport.typeset import fonts
-from optreport.typeset.pagination import floating
-from optreport.typeset.vector import Vector, as_vector
+from optreport.typeset.pdf.pagination import floating
+from optreport.typeset.pdf.vector import Vector, as_vector
 
 
 def to_pdf(print_html: str) -> bytes:

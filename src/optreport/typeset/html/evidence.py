@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from optreport.csv_files import header, line, to_cell
-from optreport.typeset.behind import behind, inputs_of, metric_of
-from optreport.typeset.calls import FigureBlock, TableBlock
 from optreport.typeset.document import Document
+from optreport.typeset.html.behind import behind, inputs_of, metric_of
+from optreport.typeset.jinja.calls import FigureBlock, TableBlock
 from optreport.typeset.manuscript import Manuscript
 from optreport.typeset.records import evidence_text
 from optreport.typeset.results import Results

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from optreport.errors import InputError, suggestion
 from optreport.typeset.formats import LOWERED, POWER, TIMES_TEN
-from optreport.typeset.spacing import BARS, CLASS_OF, add_spaces
+from optreport.typeset.math.spacing import BARS, CLASS_OF, add_spaces
 
 FIRST_VALUE = 0xF0000  # the private character that stands for a formula's first printed value
 _SPELLINGS = {

@@ -1,0 +1,1 @@
+"""BibTeX files are read, and their entries formatted."""

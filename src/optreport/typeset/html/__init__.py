@@ -1,0 +1,1 @@
+"""The writer of HTML, for the screen and for the PDF."""

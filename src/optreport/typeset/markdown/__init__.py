@@ -1,0 +1,1 @@
+"""The second stage: the Markdown is parsed into the document tree."""

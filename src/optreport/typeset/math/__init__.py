@@ -1,0 +1,1 @@
+"""Formulas are set from LaTeX."""

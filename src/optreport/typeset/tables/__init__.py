@@ -1,0 +1,1 @@
+"""Computed tables: the rows of a result become the text of cells."""
