@@ -15,6 +15,9 @@ class Source:
     code: str
     description: str  # the first line of the step's docstring
     inputs: list[str]  # the results that the step read
+    # Both lists pass on to the results that are made from this one.
+    notes: list[str] = field(default_factory=list)  # provenance, such as "kept; 6 of 600 cells checked"
+    caveats: list[str] = field(default_factory=list)  # sentences to print under its tables and figures
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Manuscript:
     tables_folder: str = "results/tables"
     latex: bool = False
     private: bool = False  # the HTML may embed only the tables that the text shows
+    alerts: list[str] = field(default_factory=list)  # printed in a box at the top of the document
 
 
 @dataclass(frozen=True)
@@ -45,5 +49,6 @@ class Rendered:
     print_html: str  # what the PDF is made from
     read: dict[str, str]  # the digest of each file of prose, theme, bibliography, image or listing
     false_claims: list[FalseClaim] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # each starts with its file and line
     # Plain data on the findings and the printed numbers, for `changes.between(old, new)`.
     record: dict[str, Any] = field(default_factory=dict)
