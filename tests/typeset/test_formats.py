@@ -58,3 +58,13 @@ def test_no_result_is_typed_into_our_texts(folder):
         )
         prose = prose.replace("given 70%, about 70%", "")  # an example of calibration, not a result
         assert not re.findall(r".{0,20}(?:\d\.\d|\d%|\d,\d{3}).{0,20}", prose), path.name
+
+
+@pytest.mark.parametrize(("value", "digits"), [(0.125, "13"), (2.5e-7 + 5e-9, "26"), (0.0145, "15")])
+def test_every_filter_breaks_a_tie_alike(value, digits):
+    for shown in (formats.scientific(value, 2), formats.significant(value, 2)):
+        assert shown.replace(".", "").lstrip("0")[:2] == digits
+
+
+def test_a_p_value_can_bring_its_own_sign():
+    assert [formats.p_value(p, sign=True) for p in (0.0171, 1e-5)] == ["=\u00a00.017", "<\u00a00.001"]

@@ -29,10 +29,15 @@ def _rounded(value: float, places: int) -> str:
     return text.lstrip("-") if not text.strip("-0.") else text.replace("-", "−")
 
 
+def _to_digits(value: float, digits: int) -> Decimal:
+    """Rounds to significant digits, and breaks a tie as `_rounded` does."""
+    return Context(digits, rounding=ROUND_HALF_UP).create_decimal(f"{value:.{max(12, digits)}g}")
+
+
 def scientific(value: float, digits: int = 2) -> str:
     if not math.isfinite(value) or value == 0:
         return "0" if value == 0 else _special(value)
-    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    mantissa, exponent = f"{_to_digits(value, digits):.{digits - 1}e}".split("e")
     return mantissa.replace("-", "−") + TIMES_TEN + str(int(exponent)).translate(RAISED)
 
 
@@ -45,7 +50,7 @@ def fixed(value: float, places: int = 4) -> str:
 def significant(value: float, digits: int = 3) -> str:
     if not (math.isfinite(value) and 1e-3 <= abs(value) < 1e6):
         return scientific(value, min(digits, 3))
-    return _rounded(value, places_for(float(f"{value:.{digits}g}"), digits))
+    return _rounded(value, places_for(float(_to_digits(value, digits)), digits))
 
 
 def digits_of(value: float) -> int:
@@ -70,8 +75,11 @@ def percent(value: float, places: int = 1) -> str:
     return fixed(100 * value, places) + "%" if math.isfinite(value) else _special(value)
 
 
-def p_value(value: float) -> str:
-    return "<\u00a00.001" if value < 0.001 else fixed(value, 3)
+def p_value(value: float, sign: bool = False) -> str:
+    """With `sign`, it starts with its own = or <, to follow a bare *p*."""
+    if value < 0.001:
+        return "<\u00a00.001"
+    return "=\u00a0" + fixed(value, 3) if sign else fixed(value, 3)
 
 
 def yes_no(value: float) -> str:
