@@ -73,12 +73,12 @@ def _printed(document: Document, results: Results) -> Iterator[dict[str, Any]]:
 
 
 def _cells(block: TableBlock) -> Iterator[dict[str, Any]]:
-    labels = [row.table_.label(row.index_) for row in block.rows]
-    if marked := "; ".join(label for label, bold in zip(labels, block.marked, strict=True) if bold):
+    labels = [row.table_.label(row.index_) for row in block.table.rows]
+    if marked := "; ".join(label for label, bold in zip(labels, block.table.marked, strict=True) if bold):
         yield _value(block.place, f"the bold row of @{block.label}", marked, marked)
-    for column in block.columns:
+    for column in block.table.columns:
         if column.kind not in ("bar", "markdown"):
-            for row, label, text in zip(block.rows, labels, column.texts, strict=True):
+            for row, label, text in zip(block.table.rows, labels, column.texts, strict=True):
                 parts = (column.key, f"{column.key}_mean", f"{column.key}_std")
                 exact = [cells[row.index_] for part in parts if (cells := row.table_.columns.get(part))]
                 yield _value(block.place, f"@{block.label}, {column.key}", text, exact, row=label)

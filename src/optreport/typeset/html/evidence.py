@@ -103,11 +103,13 @@ class _Evidence:
 
     def table(self, block: TableBlock) -> None:
         self.result(block.name)
-        keys = [column.key for column in block.columns]
-        for row in block.rows:
+        keys = [column.key for column in block.table.columns]
+        for row in block.table.rows:
             self.row(block.name, row.table_.numbers[row.index_], keys, shown=True)
-        names = self._allowed(block.name, block.rows[0] if block.rows else (), keys)
-        lines = (line(to_cell(row.table_.columns[name][row.index_]) for name in names) for row in block.rows)
+        names = self._allowed(block.name, block.table.rows[0] if block.table.rows else (), keys)
+        lines = (
+            line(to_cell(row.table_.columns[name][row.index_]) for name in names) for row in block.table.rows
+        )
         file = f"{block.label[4:]}.csv"
         self.data["files"][block.label] = _packed((header(names) + "".join(lines)).encode())
         self.data["blocks"][block.label] = {"result": block.name, "files": [[file, block.label]]}

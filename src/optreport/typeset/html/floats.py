@@ -36,7 +36,7 @@ def block_html(document: Document, block: Block) -> str:
 
     caption, style = inline(block.caption), ""
     if isinstance(block, TableBlock):
-        headers = document.headers[block.label] = [inline(column.header) for column in block.columns]
+        headers = document.headers[block.label] = list(map(inline, block.headers))
         grid = Grid(block, headers, inline)
         content, style = (
             on_screen(grid.for_screen()) + in_print(grid.for_print()),

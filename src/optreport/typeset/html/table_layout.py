@@ -8,7 +8,7 @@ from html import escape
 from optreport.typeset.html.alignment import aligned, text_width
 from optreport.typeset.html.media import plain_text, text_html
 from optreport.typeset.jinja.calls import TableBlock
-from optreport.typeset.tables.cells import Cells
+from optreport.typeset.tables.model import ShownColumn
 
 _PAGE = 43.2  # em of the text: its width
 # The font's size in em of the text, and a cell's padding in its own; as in the style sheet.
@@ -33,8 +33,9 @@ class _Column:
     balanced: float  # or on two
 
 
-def _column(column: Cells, header: str, inline: Callable[[str], str]) -> _Column:
-    kind, texts = column.kind, column.texts
+def _column(column: ShownColumn, header: str, inline: Callable[[str], str]) -> _Column:
+    kind: str = column.kind
+    texts = column.texts
     if kind == "number":
         (cells, width), kind = aligned(texts), ""
     elif kind == "bar":
@@ -65,11 +66,11 @@ def _column(column: Cells, header: str, inline: Callable[[str], str]) -> _Column
 class Grid:
     def __init__(self, block: TableBlock, headers: list[str], inline: Callable[[str], str]) -> None:
         self._block = block
-        self._columns = [_column(*pair, inline) for pair in zip(block.columns, headers, strict=True)]
+        self._columns = [_column(*pair, inline) for pair in zip(block.table.columns, headers, strict=True)]
         self._size, self._pieces = _fitted(self._columns, block.dense)
 
     def is_long(self, most_rows: int) -> bool:
-        return len(self._block.rows) * len(self._pieces) > most_rows
+        return len(self._block.table.rows) * len(self._pieces) > most_rows
 
     def _head(self, columns: list[_Column], screen: bool) -> str:
         """Headers that must wrap do so evenly, and leave the table no wider than it need be."""
@@ -87,7 +88,9 @@ class Grid:
     def _table(self, columns: list[_Column], screen: bool) -> str:
         starts = [f'<td class="{column.kind}">' if column.kind else "<td>" for column in columns]
         lines = []
-        for line, (row, marked) in enumerate(zip(self._block.rows, self._block.marked, strict=True)):
+        for line, (row, marked) in enumerate(
+            zip(self._block.table.rows, self._block.table.marked, strict=True)
+        ):
             cells = "".join(f"{start}{c.cells[line]}</td>" for start, c in zip(starts, columns, strict=True))
             if marked:  # bold signs are wider, and would push the digits out of line
                 cells = re.sub(

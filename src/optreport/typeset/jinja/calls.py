@@ -1,8 +1,8 @@
 """The calls of the text that wrap a caption or a sentence: claim, table, figure and listing."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,10 @@ from optreport.typeset.jinja.marks import CLAIM_EDGE, Markdown, Slots, without_p
 from optreport.typeset.jinja.prose import here
 from optreport.typeset.reading import Reader
 from optreport.typeset.results import Results
-from optreport.typeset.tables import cells as tables
-from optreport.typeset.values import Finding, Record
+from optreport.typeset.tables.model import ComputedTable
+from optreport.typeset.tables.options import computed_table
+from optreport.typeset.values import Finding
 
-MOST_ROWS = 1_000
 Caller = Callable[[], str] | None
 
 # A claim's slots must stay out of the way of Markdown's blocks.
@@ -46,9 +46,8 @@ class Block:
 
 @dataclass(frozen=True)
 class TableBlock(Block):
-    columns: list[tables.Cells]
-    rows: list[Record]
-    marked: list[bool]
+    table: ComputedTable
+    headers: list[str]
     dense: bool
 
 
@@ -91,50 +90,12 @@ class Calls:
         return Markdown(f"{opened}\n\n{end}\n" if apart else opened + end + text[len(body) :])
 
     def table(
-        self,
-        source: Any,
-        columns: Any = None,
-        *,
-        where: Mapping[str, Any] | None = None,
-        lowest: str = "",
-        highest: str = "",
-        mark: str = "",
-        digits: int | Mapping[str, int] | None = None,
-        label: str = "",
-        dense: bool = False,
-        caller: Caller = None,
+        self, *arguments: Any, label: str = "", dense: bool = False, caller: Caller = None, **options: Any
     ) -> Markdown:
-        place = here()
-        if isinstance(defined(source), list):
-            if not source or not all(isinstance(r, Record) and r.table_ is source[0].table_ for r in source):
-                raise InputError("a list that is shown as a table needs at least one row, all from one table")
-            table, rows = source[0].table_, source
-        else:
-            table, rows = self.results.table(source), self.results.rows(source, **where or {})
-        if len(rows) > MOST_ROWS:
-            raise InputError(
-                f"{table.name} has {len(rows):,} rows, and a table shows at most {MOST_ROWS:,}. "
-                "Summarise it in a step, or choose rows with where="
-            )
-        if not isinstance(columns, Mapping):
-            keys = [columns] if isinstance(columns, str) else columns
-            columns = dict.fromkeys(keys or tables.default_keys(table, rows, mark))
-        shown = []
-        for key, asked in columns.items():
-            asked = asked if isinstance(asked, tables.Column) else tables.Column(defined(asked))
-            places = digits.get(key) if isinstance(digits, Mapping) else digits
-            cells = tables.cells(table, rows, asked.of or key, asked, places)
-            if callable(asked.style):
-                cells.texts.extend(asked.style(row).strip() for row in rows)
-            header = key.replace("_", " ") if asked.header is None else asked.header
-            shown.append(replace(cells, header=to_markdown(self.slots, header, place, "", written=True)))
-        marked = [False] * len(rows)
-        if mark:
-            marked = [bool(cell) and not tables.is_missing(cell) for cell in tables.values(table, rows, mark)]
-        elif lowest or highest:
-            marked = tables.best(table, rows, lowest or highest, min if lowest else max)
-        label = f"tbl-{label or table.name}"
-        return self._block(TableBlock(table.name, label, _text(caller), place, shown, rows, marked, dense))
+        place, table = here(), computed_table(self.results, *arguments, **options)
+        headers = [to_markdown(self.slots, c.header, place, "", written=True) for c in table.columns]
+        label = f"tbl-{label or table.result}"
+        return self._block(TableBlock(table.result, label, _text(caller), place, table, list(headers), dense))
 
     def figure(self, name: str, *, label: str = "", alt: str = "", caller: Caller = None) -> Markdown:
         path = self.results.path(name, "figure")

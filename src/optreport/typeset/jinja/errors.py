@@ -12,6 +12,7 @@ from jinja2.defaults import DEFAULT_NAMESPACE
 from optreport.errors import InputError, suggestion
 from optreport.typeset.faults import Place, PlacedError
 from optreport.typeset.results import no_column
+from optreport.typeset.tables.options import computed_table
 from optreport.typeset.values import Finding, Record
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def explained(prose: "Prose", error: Exception, start: Place) -> PlacedError:
         names = (name for name in prose.filters if not name.startswith("_"))
         cause = f"there is no filter “{unknown[1]}”{suggestion(unknown[1], names)}"
     elif unknown := re.search(r"(\w+)\(\) got an unexpected keyword argument '(\w+)'", cause):
-        called = prose.globals.get(unknown[1])
+        called = computed_table if unknown[1] == "computed_table" else prose.globals.get(unknown[1])
         options = signature(called).parameters if callable(called) else ()
         cause = f"{unknown[1]} has no option “{unknown[2]}”{suggestion(unknown[2], options)}"
     elif unknown := re.fullmatch(r"'(\w+)' is undefined", cause):

@@ -13,7 +13,7 @@ from optreport.typeset.jinja.calls import Calls, TableBlock
 from optreport.typeset.jinja.filters import as_text
 from optreport.typeset.latex.text import escaped, from_markdown
 from optreport.typeset.results import Results
-from optreport.typeset.tables import cells as tables
+from optreport.typeset.tables.model import ShownColumn
 
 FOLDER = "report/latex"
 _MOST_UNSHOWN_ROWS = 100
@@ -52,7 +52,7 @@ def _aligned(texts: list[str]) -> list[str]:
     return cells
 
 
-def _texts(column: tables.Cells, document: Document) -> list[str]:
+def _texts(column: ShownColumn, document: Document) -> list[str]:
     if column.kind == "bar":
         return [rf"\rule{{{6 * abs(float(share)):.2f}em}}{{1ex}}" for share in column.texts]
     if column.kind == "markdown":
@@ -61,18 +61,18 @@ def _texts(column: tables.Cells, document: Document) -> list[str]:
 
 
 def _table(block: TableBlock, document: Document) -> str:
-    def kind(column: tables.Cells) -> str:
+    def kind(column: ShownColumn) -> str:
         long = column.kind == "text" and max(map(text_width, column.texts), default=0) > 20
         return "r" if column.kind == "number" else "p{18em}" if long else "l"
 
-    columns = [_aligned(c.texts) if c.kind == "number" else _texts(c, document) for c in block.columns]
+    columns = [_aligned(c.texts) if c.kind == "number" else _texts(c, document) for c in block.table.columns]
     bold = r"{\fontseries{b}\selectfont %s}"  # not the extended bold, whose digits are wider
     rows = (
         " & ".join(bold % cell if marked else cell for cell in cells) + " \\\\\n"
-        for marked, *cells in zip(block.marked, *columns, strict=True)
+        for marked, *cells in zip(block.table.marked, *columns, strict=True)
     )
-    headers = " & ".join(from_markdown(column.header, document.slots) for column in block.columns)
-    return _TABLE % ("".join(map(kind, block.columns)) or "l", headers, "".join(rows))
+    headers = " & ".join(from_markdown(header, document.slots) for header in block.headers)
+    return _TABLE % ("".join(map(kind, block.table.columns)) or "l", headers, "".join(rows))
 
 
 def _key(*parts: object) -> str:
@@ -85,9 +85,9 @@ def _definition(latex: str, *key: object) -> str:
 
 
 def _cell_macros(name: str, block: TableBlock, document: Document) -> Iterator[str]:
-    shown = {column.key: _texts(column, document) for column in block.columns if column.kind != "bar"}
-    labels = [_key(row.table_.label(row.index_)) for row in block.rows]
-    for line, row in enumerate(block.rows):
+    shown = {column.key: _texts(column, document) for column in block.table.columns if column.kind != "bar"}
+    labels = [_key(row.table_.label(row.index_)) for row in block.table.rows]
+    for line, row in enumerate(block.table.rows):
         for key in row.table_.names():
             latex = shown[key][line] if key in shown else escaped(as_text(row[key]))
             if labels.count(labels[line]) == 1:

@@ -11,6 +11,7 @@ from optreport.typeset import formats
 from optreport.typeset.jinja.filters import as_text
 from optreport.typeset.jinja.marks import PRIVATE
 from optreport.typeset.results import no_column
+from optreport.typeset.tables.model import Kind
 from optreport.typeset.values import Record, Table
 
 _STYLES = (*formats.FORMATS, "text", "label", "bar")
@@ -31,14 +32,6 @@ def column(header: Any = None, style: Any = "", *options: Any, missing: str = ""
     if style and not callable(style) and style not in _STYLES:
         raise InputError(f"there is no column style “{style}”{suggestion(style, _STYLES)}")
     return Column(header, style, options, missing, of)
-
-
-@dataclass(frozen=True)
-class Cells:
-    key: str
-    header: str  # Markdown
-    kind: str  # number, text, label (text that never wraps), bar or markdown
-    texts: list[str]
 
 
 def is_missing(cell: Any) -> bool:
@@ -97,24 +90,25 @@ def _format(asked: Column, numbers: list[Any], stds: list[Any], places: int | No
     return shown
 
 
-def cells(table: Table, rows: Sequence[Record], key: str, asked: Column, places: int | None) -> Cells:
-    """The header is left for the caller, which knows the slots."""
+def texts(
+    table: Table, rows: Sequence[Record], key: str, asked: Column, places: int | None
+) -> tuple[Kind, list[str]]:
     if callable(asked.style):
-        return Cells(key, "", "markdown", [])
+        return "markdown", [asked.style(row).strip() for row in rows]
     found = values(table, rows, key)
     present = [cell for cell in found if not is_missing(cell)]
     numbers = list(filter(_is_number, present))
     if asked.style == "bar":
         longest = max((abs(number) for number in numbers if math.isfinite(number)), default=0) or 1
         shares = (cell / longest if _is_number(cell) and math.isfinite(cell) else 0 for cell in found)
-        return Cells(key, "", "bar", [f"{share:.3f}" for share in shares])
+        return ("bar", [f"{share:.3f}" for share in shares])
     if asked.style in ("text", "label", "yes_no") or (present and not numbers):
         word = formats.yes_no if asked.style == "yes_no" else as_text
-        texts = [
+        words = [
             asked.missing or formats.NOTHING if is_missing(c) else PRIVATE.sub("", word(c)) for c in found
         ]
-        wraps = asked.style == "text" or (not asked.style and max(map(len, texts), default=0) > 20)
-        return Cells(key, "", "text" if wraps else "label", texts)
+        wraps = asked.style == "text" or (not asked.style and max(map(len, words), default=0) > 20)
+        return ("text" if wraps else "label", words)
     stds = values(table, rows, f"{key}_std") if table.has_spread(key) else []
     shown = _format(asked, numbers, stds, places)
 
@@ -125,4 +119,4 @@ def cells(table: Table, rows: Sequence[Record], key: str, asked: Column, places:
             return PRIVATE.sub("", as_text(cell))
         return formats.with_spread(shown, cell, math.nan if not stds or stds[index] is None else stds[index])
 
-    return Cells(key, "", "number", [text(index, cell) for index, cell in enumerate(found)])
+    return ("number", [text(index, cell) for index, cell in enumerate(found)])
