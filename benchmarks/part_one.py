@@ -8,11 +8,11 @@ from pandas import DataFrame
 from timing import Result, faster, race
 
 from optreport.arrays import Array
-from optreport.course import closed_form, descent, hinge, linear_programme, logistic, sgd
-from optreport.course.matlab_stream import MatlabStream
-from optreport.course.part_one import single_dataset
-from optreport.course.sweeps import seed_dataset
-from optreport.course.two_classes import Population, Sample
+from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic, sgd
+from optreport.course.part_one.data import single_dataset
+from optreport.course.part_one.matlab_stream import MatlabStream
+from optreport.course.part_one.sweeps import seed_dataset
+from optreport.course.part_one.two_classes import Population, Sample
 from optreport.documents import projects
 from optreport.engine.plan import Request
 from optreport.functions.margin_losses import HingeLoss

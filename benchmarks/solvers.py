@@ -15,9 +15,9 @@ from timing import Result, faster, race, within
 
 from optreport.arrays import Array
 from optreport.config import read_yaml
-from optreport.course.matlab_stream import MatlabStream
-from optreport.course.recipes import Blobs
-from optreport.course.two_classes import Population
+from optreport.course.part_one.matlab_stream import MatlabStream
+from optreport.course.part_one.two_classes import Population
+from optreport.course.part_two.recipes import Blobs
 from optreport.functions.calculus import Scaled
 from optreport.functions.kernels import gaussian_kernel
 from optreport.functions.least_squares import LeastSquares

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from optreport.course.matlab_stream import MatlabStream
-from optreport.course.two_classes import Population, SeedDraws
+from optreport.course.part_one.matlab_stream import MatlabStream
+from optreport.course.part_one.two_classes import Population, SeedDraws
 
 POPULATION = Population([[1, 0.5], [1.8, 2]], [[0.1, 0.2], [0.4, 0.15]], [1.5, 0.6, 0.35], 0.05)
 

@@ -9,11 +9,12 @@ from part_two_support import Built
 from scipy import stats
 from support import QUICK, merged
 
-from optreport.course.fits import choice, progress
+from optreport.course.part_one.fits import choice, progress
+from optreport.course.part_one.sgd import sgd_batches
+from optreport.course.part_one.sweeps import ERRORS, outliers
+from optreport.course.part_one.two_classes import best_linear_error
 from optreport.course.sections import PARTS
-from optreport.course.sgd import sgd_batches
-from optreport.course.sweeps import ERRORS, outliers, over_seeds
-from optreport.course.two_classes import best_linear_error
+from optreport.course.summaries import over_seeds
 
 
 def built(folder, **changes):

@@ -6,8 +6,8 @@ from part_two_support import Built, line
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from optreport.course import cross_validation, degrees, penalties_figures, scaling, tuning_figures
-from optreport.course.kernel_sets import Sets
+from optreport.course.part_two import cross_validation, degrees, penalties, scaling, tuning
+from optreport.course.part_two.kernel_sets import Sets
 
 
 @pytest.fixture(scope="module")
@@ -136,18 +136,18 @@ def test_the_figures_on_degrees_plot_the_fits_unclipped(report):
 
 def test_the_figures_on_penalties_plot_the_solutions(report):
     weights = report["polynomial_scaled_weights"].set_index(["q", "penalty"])
-    for q, axes in zip((2, 1), report.drawn(penalties_figures.penalty_fits), strict=True):
+    for q, axes in zip((2, 1), report.drawn(penalties.penalty_fits), strict=True):
         x, y = line(axes, "$λ$ = 0.1").T
         assert y == pytest.approx(powers(report, x) @ weights.loc[q, 0.1].to_numpy())
 
-    lanes = report.drawn(penalties_figures.weight_paths)[1].collections  # for each power: positive, negative
+    lanes = report.drawn(penalties.weight_paths)[1].collections  # for each power: positive, negative
     for power, weight in enumerate(weights.loc[1, 1]):
         for lane, side in zip(lanes[2 * power : 2 * power + 2], (1, -1), strict=True):
             corners = np.vstack([[[0, 0]], *(path.vertices for path in lane.get_paths())])
             heights = corners[np.isclose(corners[:, 0], 1), 1] - power
             assert (side * heights > 0).any() == (side * weight > 0)
 
-    residuals, _ = report.drawn(penalties_figures.penalty_convergence)
+    residuals, _ = report.drawn(penalties.penalty_convergence)
     run = report["polynomial_scaled"].query("q == 1 and penalty == 0.1").iloc[0]
     assert line(residuals, "lasso, FISTA")[-1].tolist() == [run.fista_iterations, run.fista_residual]
 
@@ -166,7 +166,7 @@ def test_the_boundaries_are_the_models_in_the_slice(report):
     rows = handed_out(report, "train")
     sets = Sets(training=rows, validation={}, test=rows[:0], levels=[], truth=None)
     drawn = report.drawn(
-        tuning_figures.kernel_boundaries,
+        tuning.kernel_boundaries,
         kernel_dataset=sets,
         smoothest_fit_underfits=True,
         closest_fit_overfits=True,

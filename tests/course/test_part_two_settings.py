@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 from part_two_support import SMALL, Built
 
-from optreport.course.audit import kernel_audit
-from optreport.course.kernel_sets import kernel_dataset
+from optreport.course.part_two.audit import kernel_audit
+from optreport.course.part_two.kernel_sets import kernel_dataset
 from optreport.course.sections import PARTS
 from optreport.engine import direct
 

@@ -9,7 +9,7 @@ import pytest
 from part_two_support import Built, line
 from support import PROJECT, Pdf
 
-from optreport.course import closed_form, descent, hinge, linear_programme, logistic, sgd
+from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic, sgd
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from optreport.cli.reading import add_reading_options, reading_options
-from optreport.course.kernel_sets import sets_in
-from optreport.course.points import points_in
+from optreport.course.part_two.kernel_sets import sets_in
+from optreport.course.part_two.points import points_in
 from optreport.errors import InputError
 from optreport.reader import limits
 from optreport.reader import table as reader

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from optreport.course.recipes import Blobs
+from optreport.course.part_two.recipes import Blobs
 from optreport.validation.audit import balance_p_value, chance_of_equal_rows, is_leak, shared_rows
 
 

@@ -1,1 +1,1 @@
-"""The course report: one module for each section, with its steps, figures and findings."""
+"""The course report. sections.py lists its sections, and project.py hands them to the engine."""

@@ -3,11 +3,12 @@
 import pkgutil
 from collections.abc import Mapping
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from optreport import course
 from optreport.course.schema import Course
-from optreport.course.sections import selected
+from optreport.course.sections import belongs_to, selected
 from optreport.course.settings import Find, resolved, users_files
 from optreport.engine.project import Project
 from optreport.engine.steps import steps_in
@@ -15,9 +16,16 @@ from optreport.errors import InputError
 from optreport.paths import TEMPLATES
 
 
+def _modules() -> dict[str, ModuleType]:
+    """Every module of this package, under a name such as "part_one.hinge"."""
+    prefix = f"{course.__name__}."
+    found = pkgutil.walk_packages(course.__path__, prefix)
+    return {module.name.removeprefix(prefix): import_module(module.name) for module in found}
+
+
 def project(settings: Mapping[str, Any], find: Find) -> Project:
-    names = [module.name for module in pkgutil.iter_modules(course.__path__)]
-    modules = {name: import_module(f"{course.__name__}.{name}") for name in names}
+    """The chosen sections' steps and text. Any other step runs only if one of those needs it."""
+    modules = _modules()
     every_step = steps_in(*modules.values())
 
     overridden = {step.name for step in every_step} - set(Course.__struct_fields__)
@@ -30,7 +38,7 @@ def project(settings: Mapping[str, Any], find: Find) -> Project:
     shown = [
         module
         for name, module in modules.items()
-        if any(name == section or name.startswith(f"{section}_") for section in body + appendices)
+        if any(belongs_to(name, section) for section in body + appendices)
     ]
     for module in shown:
         if hasattr(module, "check"):

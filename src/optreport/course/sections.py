@@ -1,7 +1,8 @@
 """The report's sections, in order.
 
-A section NAME is course/NAME.py and templates/course/NAME.md. A module that outgrows one job continues in
-course/NAME_*.py. Each part's own module and text come before its first section.
+The steps of a section NAME are in the module or folder NAME, in its part's folder or directly in course/, and
+in any module NAME_*.py beside it. Its text is templates/course/NAME.md. Each part opens with a section of the
+part's own name, whose steps are in the part's data.py.
 """
 
 from collections.abc import Sequence
@@ -41,3 +42,11 @@ def selected(wanted: Sequence[str] | None) -> tuple[list[str], list[str]]:
         if chosen := [name for name in names if name in (wanted or known)]:
             body += [part, *chosen]
     return body, [name for name in APPENDICES if name in (wanted or known)]
+
+
+def belongs_to(module: str, section: str) -> bool:
+    """Whether a module of this package, such as "part_one.hinge", holds steps of the section."""
+    if section in PARTS:
+        return module == f"{section}.data"
+    name = next((piece for piece in module.split(".") if piece not in PARTS), "")
+    return name == section or name.startswith(f"{section}_")

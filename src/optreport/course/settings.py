@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from optreport.config import convert, read_yaml
+from optreport.course.part_one.two_classes import Population
 from optreport.course.schema import Course
-from optreport.course.two_classes import Population
 from optreport.course.variants import varied
 from optreport.errors import InputError
 

@@ -1,0 +1,1 @@
+"""The appendix that reproduces the numbers in Lee's report."""
