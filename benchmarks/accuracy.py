@@ -36,7 +36,7 @@ def _studied(table: pd.DataFrame) -> TrainedModel:
         study = {"file": "table.csv", "target": "y", "seeds": SPLITS}
         (project,) = projects({"table": study}, read_yaml("config.yaml")["models"], lambda f, _: Path(f))
         wanted = [step for step in project.steps if step.name == "study_summary"]
-        with patch("optreport.study.final.LEARNING_SHARES", ()):  # only the report needs learning curves
+        with patch("optreport.study.fit.final.LEARNING_SHARES", ()):  # only the report needs learning curves
             direct.run(replace(project, steps=wanted, optional=project.steps), typeset=False)
         return load_model("results/studies/table/model.json")
 

@@ -28,11 +28,11 @@ from optreport.solvers.fit import Fit, Stopping
 from optreport.solvers.proximal_gradient import proximal_gradient
 from optreport.solvers.svm_coordinate_descent import SvmCoordinateDescent
 from optreport.solvers.svm_lp import svm_lp, svm_lp_primal
-from optreport.study.dataset import Dataset, Split
-from optreport.study.inputs import Column
+from optreport.study.fit.training import cross_validate, train
 from optreport.study.model import Model
 from optreport.study.models import lasso, ridge
-from optreport.study.training import cross_validate, train
+from optreport.study.prepare.calendar import Column
+from optreport.study.prepare.dataset import Dataset, Split
 from optreport.validation.splits import k_fold
 from optreport.validation.svm_cross_validation import held_out_errors
 

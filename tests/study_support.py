@@ -11,7 +11,7 @@ import pandas as pd
 from optreport.config import read_yaml
 from optreport.csv_files import read_csv
 from optreport.engine import direct
-from optreport.study.prepare import prepare
+from optreport.study.prepare.table import prepare
 from optreport.study.project import projects
 from optreport.study.settings import BASELINES
 

@@ -13,7 +13,7 @@ from optreport.errors import InputError
 from optreport.reader import limits
 from optreport.reader import table as reader
 from optreport.reader.labels import encode, find_levels
-from optreport.reader.layout import Conventions, Layout
+from optreport.reader.options import Conventions, ReadingOptions
 from optreport.reader.table import read_chunks, read_table
 
 CLEAN = "size,count,kind\n1.5,1200,big cat\n-2.25,,dog\n30,7,big cat\n"
@@ -75,20 +75,20 @@ def test_forms_give_the_clean_result(save, form):
 
 
 def test_options_named_by_the_messages_work(save):
-    titled, bare = save("Survey, 2024\n\n" + CLEAN, "a.csv"), save(CLEAN.partition("\n")[2], "b.csv")
-    assert_clean(read_table(titled, Layout()))
-    assert_clean(read_table(titled, Layout(skip_rows=2)))
+    titled, bare = save("SheetScan, 2024\n\n" + CLEAN, "a.csv"), save(CLEAN.partition("\n")[2], "b.csv")
+    assert_clean(read_table(titled, ReadingOptions()))
+    assert_clean(read_table(titled, ReadingOptions(skip_rows=2)))
     with pytest.raises(InputError, match="--no-header"):
-        read_table(bare, Layout())
-    assert_clean(read_table(bare, Layout(header=False)), "123")
+        read_table(bare, ReadingOptions())
+    assert_clean(read_table(bare, ReadingOptions(header=False)), "123")
 
 
 def test_a_doubtful_mark_is_asked_about(save):
     path = save("a;b\n1,200;x\n3,400;y\n")
     with pytest.raises(InputError, match="--decimal"):
-        read_table(path, Layout()).numbers(0)
-    assert read_table(path, Layout(decimal="comma")).numbers(0).tolist() == [1.2, 3.4]
-    assert read_table(path, Layout(decimal="point")).numbers(0).tolist() == [1200, 3400]
+        read_table(path, ReadingOptions()).numbers(0)
+    assert read_table(path, ReadingOptions(decimal="comma")).numbers(0).tolist() == [1.2, 3.4]
+    assert read_table(path, ReadingOptions(decimal="point")).numbers(0).tolist() == [1200, 3400]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_doubtful_mark_is_asked_about(save):
 )
 def test_faults_name_the_file_and_the_cause(save, content, cause):
     with pytest.raises(InputError, match=f"^bad.csv: .*{cause}"):
-        read_table(save(content, "bad.csv"), Layout()).numbers(0)
+        read_table(save(content, "bad.csv"), ReadingOptions()).numbers(0)
 
 
 def test_other_refusals(save, tmp_path, monkeypatch):
@@ -152,13 +152,13 @@ def test_further_header_rows_above_categories(save):
     answers = "agree,no\ndisagree,yes\nagree,yes\n" * 10
     path = save("Q1,Q2\nThe food was good,Would you return?\nid1,id2\n" + answers)
     with pytest.raises(InputError, match=r"lines 2 and 3 .* --header-rows 3 .* --skip-rows 2"):
-        read_table(path, Layout())
-    assert read_table(path, Layout(header_rows=3)).columns[1] == ["no", "yes", "yes"] * 10
-    assert len(read_table(path, Layout(header_rows=1)).lines) == 32
+        read_table(path, ReadingOptions())
+    assert read_table(path, ReadingOptions(header_rows=3)).columns[1] == ["no", "yes", "yes"] * 10
+    assert len(read_table(path, ReadingOptions(header_rows=1)).lines) == 32
     wider = save("Q1,Q2,Q3\nFood?,Staff?,Return?\n" + answers.replace("\n", ",x\n"))
-    assert len(read_table(wider, Layout()).lines) == 30
+    assert len(read_table(wider, ReadingOptions()).lines) == 30
     with pytest.raises(InputError, match=r"the columns are Q1, Q2, Q3.*--skip-rows 1"):
-        read_table(wider, Layout()).find("Food?")
+        read_table(wider, ReadingOptions()).find("Food?")
 
 
 def test_a_first_column_that_only_looks_like_a_comment_or_an_index_is_kept(save):
@@ -198,7 +198,7 @@ def test_chunks_know_no_limit_and_follow_what_later_rows_show(save, monkeypatch)
 
 
 def test_a_study_s_conventions_settle_doubts_and_no_more(save):
-    study = read_table(save("a;day\n2,5;13/02/1970\n-999;14/02/1970\n"), Layout(missing=[-999]))
+    study = read_table(save("a;day\n2,5;13/02/1970\n-999;14/02/1970\n"), ReadingOptions(missing=[-999]))
     study.numbers(0), study.dates(1)
     assert study.conventions() == Conventions(["-999"], "comma", "dmy")
     for rows, numbers, days in (
@@ -214,7 +214,7 @@ def test_a_study_s_conventions_settle_doubts_and_no_more(save):
 )
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match="--" + next(iter(options)).replace("_", "-")):
-        Layout(**options)
+        ReadingOptions(**options)
 
 
 def test_flags_make_a_layout():
@@ -222,7 +222,7 @@ def test_flags_make_a_layout():
     add_reading_options(parser)
     flags = ["--missing", "-999", "", "--no-header", "--date-order", "dmy", "--missing", "-"]
     given = reading_options(parser.parse_args(flags))
-    assert Layout(**given) == Layout(header=False, missing=(-999, "", "-"), date_order="dmy")
+    assert ReadingOptions(**given) == ReadingOptions(header=False, missing=(-999, "", "-"), date_order="dmy")
 
 
 def test_numbered_labels_sort_by_value_whatever_their_spelling():

@@ -15,12 +15,12 @@ import pytest
 
 from optreport.reader import table as reader
 from optreport.reader.frames import table_from_frame
-from optreport.reader.table import Layout, read_chunks, read_table
-from optreport.study.columns import interpret, read_feature
+from optreport.reader.table import ReadingOptions, read_chunks, read_table
+from optreport.study.prepare.columns import interpret, read_feature
 
 LABELS = ["Köln", "New York", 'the "best"', "a,b", "c;d", "Málaga", "=x", "#1 fan"]
 DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y/%m/%d", "%d-%b-%y"]
-TITLES = [[], [["Survey of 2024"]], [["# exported"], ["# by: the lab"], ["#"]], [["Source:", "lab"], []]]
+TITLES = [[], [["SheetScan of 2024"]], [["# exported"], ["# by: the lab"], ["#"]], [["Source:", "lab"], []]]
 PACKERS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
 
@@ -61,7 +61,7 @@ def write_text(chance, table, folder):
     csv.writer(content, delimiter=separator, quoting=quoting, lineterminator=ending).writerows(rows)
     encoding, suffix = chance.choice(["utf-8", "utf-8-sig", "cp1252", "utf-16"]), chance.choice(list(PACKERS))
     (folder / f"t.csv{suffix}").write_bytes(PACKERS[suffix](content.getvalue().encode(encoding)))
-    return folder / f"t.csv{suffix}", Layout(encoding=None if "8" in encoding else encoding)
+    return folder / f"t.csv{suffix}", ReadingOptions(encoding=None if "8" in encoding else encoding)
 
 
 def write_workbook(chance, table, folder):
@@ -72,7 +72,7 @@ def write_workbook(chance, table, folder):
         for cell in (cell for cell in row if isinstance(cell.value, str)):
             cell.data_type = "s"
     book.save(folder / "t.xlsx")
-    return folder / "t.xlsx", Layout()
+    return folder / "t.xlsx", ReadingOptions()
 
 
 def read_back(table, truth):

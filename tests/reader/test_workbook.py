@@ -7,7 +7,7 @@ import pytest
 
 from optreport.errors import InputError
 from optreport.reader import limits
-from optreport.reader.table import Layout, read_table
+from optreport.reader.table import ReadingOptions, read_table
 
 ROWS = [["site", "size", "count"], ["North", 1.234, 1200], [], ["South", -2.25, None], ["South", 30, 7]]
 
@@ -34,7 +34,7 @@ def read(tmp_path):
                     assert edit[0] in content
                     content = content.replace(*edit)
                 new.writestr(name, content, zipfile.ZIP_DEFLATED)
-        return read_table(tmp_path / "t.xlsx", Layout(**options))
+        return read_table(tmp_path / "t.xlsx", ReadingOptions(**options))
 
     return save_and_read
 

@@ -7,12 +7,19 @@ import pytest
 from optreport.errors import InputError
 from optreport.reader.frames import table_from_frame
 from optreport.reader.labels import UNSEEN
-from optreport.reader.layout import Conventions, Layout
+from optreport.reader.options import Conventions, ReadingOptions
 from optreport.reader.table import read_table
-from optreport.study.columns import IDENTIFIERS, Feature, interpret, missing_count, read_feature, read_times
-from optreport.study.reading_notes import reading_notes, stand_ins
-from optreport.study.target import read_target
-from optreport.study.validation_file import read_validation_file
+from optreport.study.prepare.columns import (
+    IDENTIFIERS,
+    Feature,
+    interpret,
+    missing_count,
+    read_feature,
+    read_times,
+)
+from optreport.study.prepare.notes import reading_notes, sentinels
+from optreport.study.prepare.target import read_target
+from optreport.study.prepare.validation_file import read_validation_file
 
 ROWS = 120
 SIZES = np.random.default_rng(0).normal(10, 2, ROWS).round(2)
@@ -25,11 +32,11 @@ def table_of(layout=None, **columns):
 
 
 def meaning(cells, name="x", insist=False, **options):
-    return interpret(table_of(Layout(**options), **{name: cells}), 0, ROWS, False, insist)
+    return interpret(table_of(ReadingOptions(**options), **{name: cells}), 0, ROWS, False, insist)
 
 
 def notes_on(x, y=SIZES, name="x", **options):
-    table = table_of(Layout(**options), **{name: x, "y": y})
+    table = table_of(ReadingOptions(**options), **{name: x, "y": y})
     feature, _ = interpret(table, 0, ROWS, False, False)
     notes = reading_notes(table, [feature], read_target(table, 1, None))
     return " ".join("Warning: " * note.warning + note.text for note in notes)
@@ -60,7 +67,11 @@ def test_rows_without_a_target_are_counted_and_the_option_keeps_them():
     regions = ["EU", "NA", "APAC"]
     assert notes_on(SIZES, regions).startswith("Warning: 40 rows were left out because “y” is “NA”.")
     assert "--missing" in notes_on(SIZES, regions)
-    assert read_target(table_of(Layout(missing=[""]), y=regions), 0, None).classes == ["APAC", "EU", "NA"]
+    assert read_target(table_of(ReadingOptions(missing=[""]), y=regions), 0, None).classes == [
+        "APAC",
+        "EU",
+        "NA",
+    ]
     with pytest.raises(InputError, match=r"single class.*--missing"):
         read_target(table_of(y=["EU", "NA"]), 0, None)
 
@@ -73,7 +84,7 @@ def test_a_stand_in_is_suspected_until_it_is_listed(code):
     expected = np.where(PICKS < 8, np.nan, SIZES)
     np.testing.assert_array_equal(meaning(spoilt, missing=[code])[1], expected)
     np.testing.assert_array_equal(
-        read_target(table_of(Layout(missing=[code]), y=spoilt), 0, None).values, expected
+        read_target(table_of(ReadingOptions(missing=[code]), y=spoilt), 0, None).values, expected
     )
     assert (
         notes_on(spoilt, missing=[code]) == f"8 cells of “x” are “{code * 1.0}”, which is taken as missing."
@@ -82,7 +93,7 @@ def test_a_stand_in_is_suspected_until_it_is_listed(code):
 
 def test_ordinary_nines_are_not_suspected():
     for numbers in ([199, 499, 999], [-1, 0, 1], [-999, -700, 20, 850], [0, 50, 99]):
-        assert stand_ins(np.array(numbers, float)) == []
+        assert sentinels(np.array(numbers, float)) == []
     assert "-9 stands in" in notes_on(SIZES, [1, 2, 3, -9])
 
 
@@ -126,7 +137,7 @@ def test_doubtful_identifiers_are_flagged_and_amounts_are_not():
 
 def test_an_index_is_left_out_but_can_be_asked_for_by_its_number(tmp_path):
     pd.DataFrame({"y": SIZES}, index=7 * PICKS).to_csv(tmp_path / "t.csv")
-    table = read_table(tmp_path / "t.csv", Layout())
+    table = read_table(tmp_path / "t.csv", ReadingOptions())
     assert interpret(table, 0, ROWS, False, False) in IDENTIFIERS
     assert read_feature(table, Feature("1", None)).tolist() == list(7 * PICKS)
 

@@ -193,7 +193,7 @@ def test_what_is_compiled_ahead_is_what_a_study_calls(tmp_path):
         subprocess.run([sys.executable, *words], cwd=PROJECT / "tests", env=environment, check=True)
         return set((tmp_path / "cache").rglob("*.nbc"))
 
-    ahead = compiled_by("-m", "optreport.study.precompile")
+    ahead = compiled_by("-m", "optreport.study.fit.precompile")
     models = "'logistic_gd', 'logistic_sgd', 'kernel_svm'"
     study = f"studied(Path({str(tmp_path)!r}), frame(3), {models}, typeset=False, seeds=1)"
     assert compiled_by("-c", f"from study_support import *; {study}") == ahead != set()

@@ -6,9 +6,9 @@ import pytest
 from study_support import dataset_of, frame, prepared
 
 from optreport.errors import InputError
-from optreport.study.describe import range_of
-from optreport.study.inputs import calendar_part
-from optreport.study.preprocessing import Preprocessor
+from optreport.study.prepare.calendar import calendar_part
+from optreport.study.prepare.describe import range_of
+from optreport.study.prepare.preprocessing import Preprocessor
 
 
 def parts(split):

@@ -17,17 +17,17 @@ from study_support import MODULES, dataset_of, frame
 
 from optreport.functions.kernels import gaussian_kernel
 from optreport.solvers.fit import Stopping
-from optreport.study.final import run_final
-from optreport.study.fitted import predict, scores_of
+from optreport.study.fit.final import run_final
+from optreport.study.fit.member import predict, scores_of
+from optreport.study.fit.selection import select
+from optreport.study.fit.training import class_weights, train
+from optreport.study.fit.tuning import grid_of, run_split
 from optreport.study.jobs import model_in
 from optreport.study.metrics import decide, rmse
 from optreport.study.model import Model, Trained
 from optreport.study.predictor import Predictor
-from optreport.study.selection import select
 from optreport.study.settings import AVERAGE, BASELINES, SELECTED
 from optreport.study.summary import model_scores
-from optreport.study.training import class_weights, train
-from optreport.study.tuning import grid_of, run_split
 
 MODELS = {name: model_in(module, name) for own in MODULES.values() for name, module in own.items()}
 EVERY = [(task, name) for task in MODULES for name in MODULES[task]]

@@ -13,9 +13,9 @@ from study_support import frame, studied
 
 from optreport.errors import InputError
 from optreport.reader.frames import table_from_frame
-from optreport.study.model_reader import from_document, read_model
-from optreport.study.model_writer import to_json
-from optreport.study.predict import Predictions
+from optreport.study.saved.predict import Predictions
+from optreport.study.saved.reading import from_document, read_model
+from optreport.study.saved.writing import to_json
 
 RELEASE = Path(__file__).parent / "saved_by_release"
 OLD = ["kernel_ridge", "kernel_svm", "logistic_gd", "polynomial"]

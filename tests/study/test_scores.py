@@ -7,11 +7,11 @@ from scipy.special import softmax
 from sklearn import metrics as peer
 
 from optreport.errors import InputError
-from optreport.study.calibration import CERTAIN, Calibration
+from optreport.study.fit.calibration import CERTAIN, Calibration
+from optreport.study.fit.intervals import Intervals
 from optreport.study.forest import Forest
-from optreport.study.intervals import Intervals
-from optreport.study.lightgbm_text import read_trees
 from optreport.study.metrics import all_scores
+from optreport.study.models.boosting.lightgbm_text import read_trees
 
 
 def drawn(probabilities, generator):

@@ -28,13 +28,13 @@ def add_parser(commands: Any) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from optreport.reader.layout import Layout
-    from optreport.study.model_reader import read_model
-    from optreport.study.predict import Predictions, write_predictions
+    from optreport.reader.options import ReadingOptions
+    from optreport.study.saved.predict import Predictions, write_predictions
+    from optreport.study.saved.reading import read_model
 
     predictions = Predictions(
         read_model(options.model), options.probabilities, options.interval, options.keep
     )
-    write_predictions(predictions, options.file, Layout(**reading_options(options)), sys.stdout)
+    write_predictions(predictions, options.file, ReadingOptions(**reading_options(options)), sys.stdout)
     for note in predictions.notes():
         print(f"note: {note}", file=sys.stderr)

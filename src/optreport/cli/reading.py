@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from optreport.reader.layout import DATE_ORDERS, DECIMALS, KEYS
+from optreport.reader.options import DATE_ORDERS, DECIMALS, KEYS
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -42,5 +42,5 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_options(options: argparse.Namespace) -> dict[str, Any]:
-    """Those that were given, as the keys of a study or the arguments of `Layout`."""
+    """Those that were given, as the keys of a study or the arguments of `ReadingOptions`."""
     return {key: value for key in KEYS if (value := getattr(options, key)) is not None}

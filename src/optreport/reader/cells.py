@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-Listed = frozenset[str] | None  # the keys of the texts that the user listed as missing, if any
+MissingKeys = frozenset[str] | None  # the keys of the texts that the user listed as missing, if any
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "–", "—", "."})
 
@@ -31,9 +31,9 @@ TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,:/-][^\d]{0,9})")
 
 
-def is_missing(cell: str, listed: Listed = None) -> bool:
+def is_missing(cell: str, missing_keys: MissingKeys = None) -> bool:
     """Whether a cell among numbers or dates is missing. There the usual texts can mean nothing else."""
-    return cell.casefold() in MISSING or (listed is not None and label_key(cell) in listed)
+    return cell.casefold() in MISSING or (missing_keys is not None and label_key(cell) in missing_keys)
 
 
 def _match(cell: str, decimal: str) -> re.Match[str] | None:
@@ -61,7 +61,7 @@ def is_number(cell: str) -> bool:
     return any(_match(cell, mark) for mark in _NUMBER)
 
 
-def marks_shown(cells: Iterable[str]) -> Iterator[str]:
+def decimal_marks_in(cells: Iterable[str]) -> Iterator[str]:
     """The mark of each cell that can be read with only one: "," for 1,5 but nothing for 1,500."""
     for cell in cells:
         if ("." in cell or "," in cell) and not _EITHER_MARK.fullmatch(cell):
@@ -70,22 +70,22 @@ def marks_shown(cells: Iterable[str]) -> Iterator[str]:
                 yield marks[0]
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """The same for names and labels that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
 
 
-def label_key(cell: str, listed: Listed = None) -> str:
-    """Like `fold`; but 1 and 1.0 are one label, as are "yes" and "yes.". Missing is the empty text."""
+def label_key(cell: str, missing_keys: MissingKeys = None) -> str:
+    """Like `normalise`; but 1 and 1.0 are one label, as are "yes" and "yes.". Missing is the empty text."""
     # A lone dash stands for a missing number, but may be a real label, as in +/−.
-    if listed is None and cell.casefold() in MISSING and cell not in ("-", "–"):
+    if missing_keys is None and cell.casefold() in MISSING and cell not in ("-", "–"):
         return ""
     if whole := _WHOLE.fullmatch(cell):
         key = (whole[1] or "") + whole[2]
     else:
-        key = fold(unicodedata.normalize("NFKC", cell)).removesuffix(".").removesuffix(" 00:00:00")
-    return "" if listed and key in listed else key
+        key = normalise(unicodedata.normalize("NFKC", cell)).removesuffix(".").removesuffix(" 00:00:00")
+    return "" if missing_keys and key in missing_keys else key
 
 
-def listed_keys(texts: Iterable[str] | None) -> Listed:
+def missing_keys_of(texts: Iterable[str] | None) -> MissingKeys:
     return None if texts is None else frozenset(label_key(text, frozenset()) for text in texts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.reader import limits
-from optreport.reader.cells import MISSING, Listed, is_missing, is_number, parse_number
+from optreport.reader.cells import MISSING, MissingKeys, is_missing, is_number, parse_number
 from optreport.reader.dates import from_serial, is_date, parse_date
 
 _AS_NAN = {spelling: "nan" for text in MISSING for spelling in (text, text.upper(), "NaN")}
@@ -31,12 +31,14 @@ def _plain_numbers(column: Sequence[str], mark: str) -> Array | None:
     return None if np.any(np.abs(values) > limits.LARGEST_NUMBER) else values
 
 
-def _each(column: Sequence[str], listed: Listed, read: Callable[[str], float]) -> Array:
-    values = {text: math.nan if is_missing(text, listed) else read(text) for text in dict.fromkeys(column)}
+def _each(column: Sequence[str], missing_keys: MissingKeys, read: Callable[[str], float]) -> Array:
+    values = {
+        text: math.nan if is_missing(text, missing_keys) else read(text) for text in dict.fromkeys(column)
+    }
     return np.fromiter(map(values.__getitem__, column), float, len(column))
 
 
-def to_numbers(column: Sequence[str], mark: str, listed: Listed) -> Array:
+def to_numbers(column: Sequence[str], mark: str, missing_keys: MissingKeys) -> Array:
     def read(text: str) -> float:
         value = parse_number(text, mark)
         if value is None:
@@ -48,14 +50,14 @@ def to_numbers(column: Sequence[str], mark: str, listed: Listed) -> Array:
 
     values = _plain_numbers(column, mark)
     if values is None:
-        values = _each(column, listed, read)
-    for key in listed or ():  # by value, so that -999 stands for -999.000 too
+        values = _each(column, missing_keys, read)
+    for key in missing_keys or ():  # by value, so that -999 stands for -999.000 too
         code = parse_number(key, mark)
         values[values == (parse_number(key, ".") if code is None else code)] = math.nan
     return values
 
 
-def to_dates(column: Sequence[str], order: str, listed: Listed) -> Array:
+def to_dates(column: Sequence[str], order: str, missing_keys: MissingKeys) -> Array:
     def read(text: str) -> float:
         value = parse_date(text, order)
         if value is None and (number := parse_number(text.replace(",", "."), ".")):
@@ -64,4 +66,4 @@ def to_dates(column: Sequence[str], order: str, listed: Listed) -> Array:
             raise BadCell(text, "is not a date of the calendar" if is_date(text) else "is not a date")
         return value
 
-    return _each(column, listed, read)
+    return _each(column, missing_keys, read)

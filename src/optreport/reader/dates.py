@@ -54,12 +54,12 @@ def _orders(cell: str) -> list[str]:
     return [order for order, fitting in fits.items() if fitting]
 
 
-def orders_shown(cells: Iterable[str]) -> Iterator[str]:
+def date_orders_in(cells: Iterable[str]) -> Iterator[str]:
     """The order of each date that can be read in only one."""
     return (orders[0] for orders in map(_orders, cells) if len(orders) == 1)
 
 
-def is_in_doubt(cell: str) -> bool:
+def is_ambiguous(cell: str) -> bool:
     return len({parse_date(cell, order) for order in _orders(cell)}) > 1
 
 

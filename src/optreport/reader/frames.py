@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from optreport.errors import InputError
-from optreport.reader.grid import Block, Columns, cell_text
-from optreport.reader.habits import Habits
-from optreport.reader.layout import Conventions, Layout
+from optreport.reader.blocks import Block, Columns, cell_text
+from optreport.reader.formats import Formats
+from optreport.reader.options import Conventions, ReadingOptions
 from optreport.reader.source import column_names
 from optreport.reader.table import Table, with_conventions
 
@@ -24,7 +24,7 @@ def check_frame(frame: "pd.DataFrame") -> None:
 
 
 def table_from_frame(
-    frame: "pd.DataFrame", layout: Layout | None = None, conventions: Conventions | None = None
+    frame: "pd.DataFrame", options: ReadingOptions | None = None, conventions: Conventions | None = None
 ) -> Table:
     """Every row is kept, and the index is ignored. Rows are numbered from 1."""
     check_frame(frame)
@@ -38,5 +38,5 @@ def table_from_frame(
         values = part.astype(str).where(part.notna().to_numpy(), "").to_numpy().tolist()
         blocks.append(Block.of(list(enumerate(([*map(cell_text, row)] for row in values), start + 1))))
     usual = conventions or Conventions()
-    layout = with_conventions(layout, usual)
-    return Table(NAME, names, Columns(blocks), layout, Habits(layout, usual, separator="", top=()))
+    options = with_conventions(options, usual)
+    return Table(NAME, names, Columns(blocks), options, Formats(options, usual, separator="", first_cells=()))

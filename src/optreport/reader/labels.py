@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.reader.cells import Listed, label_key, parse_number
+from optreport.reader.cells import MissingKeys, label_key, parse_number
 
 UNSEEN = -1
-UNTICKED = "(empty)"  # as a level, it takes the cells that would be missing
+EMPTY_LEVEL = "(empty)"  # as a level, it takes the cells that would be missing
 
 
-def find_levels(column: Sequence[str], listed: Listed = None) -> list[str]:
+def find_levels(column: Sequence[str], missing_keys: MissingKeys = None) -> list[str]:
     """The categories, each in its commonest spelling: numbers by value, then text alphabetically."""
     spelling: dict[str, str] = {}
     for text, _ in Counter(column).most_common():
-        spelling.setdefault(label_key(text, listed), text)
+        spelling.setdefault(label_key(text, missing_keys), text)
     spelling.pop("", None)
 
     def place(key: str) -> tuple[bool, float, str]:
@@ -26,26 +26,28 @@ def find_levels(column: Sequence[str], listed: Listed = None) -> list[str]:
     return [spelling[key] for key in sorted(spelling, key=place)]
 
 
-def missing_texts(column: Sequence[str], listed: Listed = None) -> Counter[str]:
+def missing_texts(column: Sequence[str], missing_keys: MissingKeys = None) -> Counter[str]:
     """How often each text that is taken as missing occurs."""
-    return Counter({text: count for text, count in Counter(column).items() if not label_key(text, listed)})
+    return Counter(
+        {text: count for text, count in Counter(column).items() if not label_key(text, missing_keys)}
+    )
 
 
-def encode(column: Sequence[str], levels: Sequence[str], listed: Listed = None) -> Array:
+def encode(column: Sequence[str], levels: Sequence[str], missing_keys: MissingKeys = None) -> Array:
     """Each cell's place among `levels`, or UNSEEN. A missing cell is NaN, unless a level stands for those."""
-    places: dict[str, float] = {label_key(level, listed): index for index, level in enumerate(levels)}
-    places.setdefault("", places.get(UNTICKED, np.nan))
+    places: dict[str, float] = {label_key(level, missing_keys): index for index, level in enumerate(levels)}
+    places.setdefault("", places.get(EMPTY_LEVEL, np.nan))
     # A spreadsheet that opens and saves a file turns the code 007 into 7.
     bare = Counter(key.lstrip("0") or "0" for key in places if key.isdigit())
     for key in [key for key in places if key.isdigit() and bare[key.lstrip("0") or "0"] == 1]:
         places.setdefault(key.lstrip("0") or "0", places[key])
-    codes = {text: places.get(label_key(text, listed), UNSEEN) for text in set(column)}
+    codes = {text: places.get(label_key(text, missing_keys), UNSEEN) for text in set(column)}
     return np.fromiter(map(codes.__getitem__, column), float, len(column))
 
 
-def merged_spellings(column: Sequence[str], listed: Listed = None) -> list[str]:
+def merged_spellings(column: Sequence[str], missing_keys: MissingKeys = None) -> list[str]:
     """The spellings of one category that has several, if there is one."""
     spellings: dict[str, list[str]] = {}
     for text in dict.fromkeys(column):
-        spellings.setdefault(label_key(text, listed), []).append(text)
+        spellings.setdefault(label_key(text, missing_keys), []).append(text)
     return next((texts for key, texts in spellings.items() if key and len(texts) > 1), [])

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from optreport.errors import InputError
 from optreport.reader import limits
-from optreport.reader.cells import Listed, fold, is_number
+from optreport.reader.blocks import Block, Line, RawRows, filled_width
+from optreport.reader.cells import MissingKeys, is_number, normalise
 from optreport.reader.dates import is_date
-from optreport.reader.grid import Block, Grid, Line, filled_width
 from optreport.reader.header import find_header
-from optreport.reader.layout import Layout, Note
+from optreport.reader.options import Note, ReadingOptions
 from optreport.reader.text_file import open_text, refuse_large
 
 TOP_ROWS = 400
@@ -34,7 +34,7 @@ class Source:
 
 @contextmanager
 def open_source(
-    path: Path, layout: Layout, listed: Listed, has_options: bool, any_size: bool
+    path: Path, options: ReadingOptions, missing_keys: MissingKeys, has_options: bool, any_size: bool
 ) -> Iterator[Source]:
     """Faults, also those met while the blocks are read, come with the file's name."""
     suffix = path.suffix.lower()
@@ -46,37 +46,37 @@ def open_source(
         if suffix in (".xlsx", ".xlsm"):
             from optreport.reader.workbook import open_workbook  # most tables are text
 
-            yield _source(open_workbook(path, layout, has_options, any_size), layout, listed, has_options)
+            yield _source(
+                open_workbook(path, options, has_options, any_size), options, missing_keys, has_options
+            )
         else:
-            with open_text(path, layout, has_options) as grid:
-                yield _source(grid, layout, listed, has_options)
+            with open_text(path, options, has_options) as raw:
+                yield _source(raw, options, missing_keys, has_options)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None
 
 
-def _source(grid: Grid, layout: Layout, listed: Listed, has_options: bool) -> Source:
+def _source(raw: RawRows, options: ReadingOptions, missing_keys: MissingKeys, has_options: bool) -> Source:
     top = []
-    for number, cells in islice(grid.lines, TOP_ROWS):
+    for number, cells in islice(raw.lines, TOP_ROWS):
         if sum(map(bool, cells)) > limits.MOST_COLUMNS or filled_width(cells) > 5 * limits.MOST_COLUMNS:
             raise InputError(f"line {number} has more columns than the limit of {limits.MOST_COLUMNS}")
         top.append((number, cells[: 5 * limits.MOST_COLUMNS]))
     if not top:
         raise InputError("it is empty")
-    header = find_header(top, layout, listed, has_options)
+    header = find_header(top, options, missing_keys, has_options)
     del top[: header.rows_before_data]
     if not top:
         raise InputError("it has a header but no rows")
-    lines = _fitted(chain(top, grid.lines), header.cells, is_text=bool(grid.separator))
+    lines = _of_header_width(chain(top, raw.lines), header.cells, is_text=bool(raw.separator))
     top = list(islice(lines, len(top)))
     blocks = _blocks(chain(top, lines))
-    return Source(
-        header.cells, [cells for _, cells in top], blocks, grid.separator, grid.notes + header.notes
-    )
+    return Source(header.cells, [cells for _, cells in top], blocks, raw.separator, raw.notes + header.notes)
 
 
-def _fitted(lines: Iterator[Line], header: list[str], is_text: bool) -> Iterator[Line]:
+def _of_header_width(lines: Iterator[Line], header: list[str], is_text: bool) -> Iterator[Line]:
     width = len(header)
     for number, cells in lines:
         if len(cells) != width:
@@ -101,7 +101,7 @@ def _blocks(lines: Iterator[Line]) -> Iterator[Block]:
 
 def column_names(header: Sequence[str], kept: Sequence[int]) -> list[str]:
     """A column without a name goes by its number."""
-    given = Counter(fold(name) for name in header if name)
+    given = Counter(normalise(name) for name in header if name)
     for name, count in given.most_common(1):
         if count > 1:
             raise InputError(f"{count} columns are called “{name}”; give each its own name")

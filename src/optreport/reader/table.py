@@ -10,17 +10,17 @@ from typing import Any, NoReturn, Self
 from optreport.arrays import Array
 from optreport.errors import InputError
 from optreport.reader import limits
-from optreport.reader.cells import TOTAL, Listed, fold, listed_keys
+from optreport.reader.blocks import UNCOMPUTED, Block, Columns
+from optreport.reader.cells import TOTAL, MissingKeys, missing_keys_of, normalise
 from optreport.reader.conversion import BadCell, to_dates, to_numbers
-from optreport.reader.grid import UNCOMPUTED, Block, Columns
-from optreport.reader.habits import MARKS, Doubt, Habits
+from optreport.reader.formats import MARKS, AmbiguousCell, Formats
 from optreport.reader.labels import encode, find_levels
-from optreport.reader.layout import Conventions, Layout, Note
+from optreport.reader.options import Conventions, Note, ReadingOptions
 from optreport.reader.source import Source, column_names, holds_row_names, open_source
 
 CHUNK_ROWS = 20_000
 _CHUNK_BYTES = 20_000_000
-_ROWS_THAT_SHOW_HABITS = 200
+_ROWS_THAT_SHOW_FORMATS = 200
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Table:
     file: str
     names: list[str]
     columns: Columns  # the cells as they were written
-    layout: Layout
-    habits: Habits
+    options: ReadingOptions
+    formats: Formats
     notes: list[Note] = field(default_factory=list)
     has_row_names: bool = False  # in its first column
     has_options: bool = True
@@ -40,20 +40,20 @@ class Table:
         return [line for block in self.columns.blocks for line in block.lines]
 
     @cached_property
-    def listed(self) -> Listed:
-        return listed_keys(self.layout.missing)
+    def missing_keys(self) -> MissingKeys:
+        return missing_keys_of(self.options.missing)
 
     def fail(self, problem: str) -> NoReturn:
         raise InputError(f"{self.file}: {problem}")
 
     def has(self, name: str) -> bool:
-        return fold(name) in map(fold, self.names)
+        return normalise(name) in map(normalise, self.names)
 
     def find(self, name: str) -> int:
         if not self.has(name):
             skipped = "".join(f". {note.text[:-1]}" for note in self.notes if "--skip-rows" in note.text)
             self.fail(f"there is no column “{name}”; the columns are {', '.join(self.names)}{skipped}")
-        return [fold(known) for known in self.names].index(fold(name))
+        return [normalise(known) for known in self.names].index(normalise(name))
 
     def cells(self, index: int) -> list[str]:
         """The cells of a column whose values are needed."""
@@ -70,14 +70,14 @@ class Table:
         name, column = self.names[index], self.cells(index)
         if "%" in "".join(column) and (share := next((text for text in column if text.endswith("%")), None)):
             for bare in (text for text in column if text[-1:].isdigit() and text != "0"):
-                if not (self.listed and bare in self.listed):
+                if not (self.missing_keys and bare in self.missing_keys):
                     self.fail(f"column “{name}” has both “{share}” and “{bare}”; use % in all or none")
         try:
-            return to_numbers(column, self.habits.decimal_mark(index, column), self.listed)
-        except Doubt as doubt:
+            return to_numbers(column, self.formats.decimal_mark(index, column), self.missing_keys)
+        except AmbiguousCell as cell:
             fix = "give the decimal mark with --decimal point or --decimal comma"
             self.fail(
-                f"“{doubt}” in column “{name}” could be a fraction or thousands; "
+                f"“{cell}” in column “{name}” could be a fraction or thousands; "
                 + (fix if self.has_options else "save the file with commas between cells and decimal points")
             )
         except BadCell as fault:
@@ -87,10 +87,12 @@ class Table:
         """A column's dates as days since 1970, the time of day being the fraction; NaN where missing."""
         column = self.cells(index)
         try:
-            return to_dates(column, self.habits.date_order(index, list(dict.fromkeys(column))), self.listed)
-        except Doubt as doubt:
+            return to_dates(
+                column, self.formats.date_order(index, list(dict.fromkeys(column))), self.missing_keys
+            )
+        except AmbiguousCell as cell:
             self.fail(
-                f"“{doubt}” in column “{self.names[index]}” could have the day or the month first; "
+                f"“{cell}” in column “{self.names[index]}” could have the day or the month first; "
                 "give the order with --date-order dmy, mdy or ymd"
             )
         except BadCell as fault:
@@ -107,7 +109,7 @@ class Table:
     def codes(self, index: int) -> Array:
         """A number for each row that is equal for equal labels, and NaN where the label is missing."""
         column = self.columns[index]
-        return encode(column, find_levels(column, self.listed), self.listed)
+        return encode(column, find_levels(column, self.missing_keys), self.missing_keys)
 
     def take(self, rows: Sequence[int]) -> Self:
         """The table with only these rows, in the file's order."""
@@ -124,22 +126,22 @@ class Table:
 
     def conventions(self) -> Conventions:
         """What a saved model keeps, from the columns that have been read so far."""
-        missing = None if self.layout.missing is None else list(self.layout.missing)
-        decimal = next((name for name, mark in MARKS.items() if mark == self.habits.marks.usual()), None)
-        found: list[Any] = [decimal, self.habits.orders.usual()]
+        missing = None if self.options.missing is None else list(self.options.missing)
+        decimal = next((name for name, mark in MARKS.items() if mark == self.formats.marks.shared()), None)
+        found: list[Any] = [decimal, self.formats.orders.shared()]
         return Conventions(missing, *found)
 
 
-def with_conventions(layout: Layout | None, usual: Conventions) -> Layout:
+def with_conventions(options: ReadingOptions | None, usual: Conventions) -> ReadingOptions:
     """What was missing for a study is missing for its model, beside whatever else is listed now."""
-    layout = layout or Layout()
+    options = options or ReadingOptions()
     if usual.missing is None:
-        return layout
-    return replace(layout, missing=[*usual.missing, *(layout.missing or ())])
+        return options
+    return replace(options, missing=[*usual.missing, *(options.missing or ())])
 
 
 def _top_cells(source: Source) -> list[str]:
-    return list(chain.from_iterable(source.top[:_ROWS_THAT_SHOW_HABITS]))
+    return list(chain.from_iterable(source.top[:_ROWS_THAT_SHOW_FORMATS]))
 
 
 def _refuse_total(blocks: list[Block]) -> None:
@@ -151,12 +153,17 @@ def _refuse_total(blocks: list[Block]) -> None:
             )
 
 
-def read_table(path: Path, layout: Layout | None = None, conventions: Conventions | None = None) -> Table:
-    """Without a `layout` the caller has no options to offer: messages ask for the file to be changed, and row
-    names, which no option could ask for, are left out at once."""
-    has_options, usual = layout is not None, conventions or Conventions()
-    layout = with_conventions(layout, usual)
-    with open_source(path, layout, listed_keys(layout.missing), has_options, any_size=False) as source:
+def read_table(
+    path: Path, options: ReadingOptions | None = None, conventions: Conventions | None = None
+) -> Table:
+    """Reads a whole file. Its cells stay text until a column's numbers, dates or labels are asked for.
+
+    A caller that passes no `options` has none to offer its user. Messages then ask for the file to be
+    changed, and a column of row names is left out at once.
+    """
+    has_options, usual = options is not None, conventions or Conventions()
+    options = with_conventions(options, usual)
+    with open_source(path, options, missing_keys_of(options.missing), has_options, any_size=False) as source:
         blocks, rows = [], 0
         for block in source.blocks:
             blocks.append(block)
@@ -164,32 +171,32 @@ def read_table(path: Path, layout: Layout | None = None, conventions: Convention
                 raise InputError(f"it has more rows than the limit of {limits.MOST_ROWS:,}")
         _refuse_total(blocks)
         header, columns, notes = source.header, Columns(blocks), source.notes
-        kept = [i for i, name in enumerate(header) if name or layout.header is False or any(columns[i])]
+        kept = [i for i, name in enumerate(header) if name or options.header is False or any(columns[i])]
         has_row_names = any(header) and holds_row_names(header[kept[0]], columns[kept[0]])
         if has_row_names and not has_options:
             kept, has_row_names = kept[1:], False
             notes = [*notes, Note("The first column was left out, since it only numbers or names the rows.")]
         names = column_names(header, kept)
     columns = Columns([Block(block.lines, [block.packed[i] for i in kept]) for block in blocks])
-    habits = Habits(layout, usual, source.separator, _top_cells(source))
-    return Table(path.name, names, columns, layout, habits, notes, has_row_names, has_options)
+    formats = Formats(options, usual, source.separator, _top_cells(source))
+    return Table(path.name, names, columns, options, formats, notes, has_row_names, has_options)
 
 
 def read_chunks(
-    path: Path, layout: Layout | None = None, conventions: Conventions | None = None
+    path: Path, options: ReadingOptions | None = None, conventions: Conventions | None = None
 ) -> Iterator[Table]:
     """A file of any length, some rows at a time. Only the first chunk has notes."""
     usual = conventions or Conventions()
-    options = with_conventions(layout, usual)
-    listed = listed_keys(options.missing)
+    options = with_conventions(options, usual)
+    missing_keys = missing_keys_of(options.missing)
 
     def reread() -> Iterator[Block]:
-        with open_source(path, options, listed, has_options=True, any_size=True) as again:
+        with open_source(path, options, missing_keys, has_options=True, any_size=True) as again:
             yield from again.blocks
 
-    with open_source(path, options, listed, has_options=True, any_size=True) as source:
+    with open_source(path, options, missing_keys, has_options=True, any_size=True) as source:
         # A pipe cannot be read twice: there the first chunk decides, and a later one can only be refused.
-        habits = Habits(
+        formats = Formats(
             options, usual, source.separator, _top_cells(source), reread if path.is_file() else None
         )
         names = column_names(source.header, range(len(source.header)))
@@ -199,7 +206,7 @@ def read_chunks(
             rows, size = rows + len(block.lines), size + block.size
             # The last rows wait for the next chunk, so that a row of totals has others to stand out from.
             if len(pending) > 2 and (rows > CHUNK_ROWS or size > _CHUNK_BYTES):
-                yield Table(path.name, names, Columns(pending[:-2]), options, habits, notes)
+                yield Table(path.name, names, Columns(pending[:-2]), options, formats, notes)
                 notes, pending, rows, size = [], pending[-2:], 0, 0
         _refuse_total(pending)
-        yield Table(path.name, names, Columns(pending), options, habits, notes)
+        yield Table(path.name, names, Columns(pending), options, formats, notes)

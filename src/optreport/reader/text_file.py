@@ -18,8 +18,8 @@ from zipfile import BadZipFile, ZipFile
 
 from optreport.errors import InputError
 from optreport.reader import limits
-from optreport.reader.grid import Grid, Line
-from optreport.reader.layout import PACKED, Layout
+from optreport.reader.blocks import Line, RawRows
+from optreport.reader.options import COMPRESSED, ReadingOptions
 
 BLANKS = " "
 _SEPARATORS = ("\t", ";", ",", "|", BLANKS)  # by preference, where several fit equally well
@@ -30,7 +30,7 @@ _RUN_OF_VALUES = re.compile(r'[-+.,\d]+ +[-+.,\d"]')
 
 
 @contextmanager
-def _unpacked(path: Path) -> Iterator[IO[bytes]]:
+def _decompressed(path: Path) -> Iterator[IO[bytes]]:
     openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _only_member}
     try:
         with openers.get(path.suffix.lower(), open)(path, "rb") as stream:
@@ -51,24 +51,24 @@ def refuse_large(path: Path) -> None:
     most = limits.MOST_MEGABYTES * 10**6
     if path.stat().st_size > most:
         raise InputError(f"it is larger than the limit of {limits.MOST_MEGABYTES} MB")
-    if path.suffix.lower() in PACKED:
-        with _unpacked(path) as stream:
+    if path.suffix.lower() in COMPRESSED:
+        with _decompressed(path) as stream:
             if stream.seek(most + 1) > most:  # unpacks that far, and keeps nothing
                 raise InputError(f"it unpacks to more than the limit of {limits.MOST_MEGABYTES} MB")
 
 
 @contextmanager
-def open_text(path: Path, layout: Layout, has_options: bool) -> Iterator[Grid]:
+def open_text(path: Path, options: ReadingOptions, has_options: bool) -> Iterator[RawRows]:
     try:
-        with _unpacked(path) as stream, io.TextIOWrapper(stream, layout.encoding or "utf-8") as text:
-            yield _grid(_checked_lines(text), layout.skip_rows)
+        with _decompressed(path) as stream, io.TextIOWrapper(stream, options.encoding or "utf-8") as text:
+            yield _raw_rows(_checked_lines(text), options.skip_rows)
     except UnicodeError:
         fix = (
             "name its encoding, as in --encoding windows-1252 (Excel's “CSV”) or --encoding utf-16 "
             "(its “Unicode text”), or "
         )
         raise InputError(
-            f"it is not {layout.encoding or 'UTF-8'} text; {fix * has_options}"
+            f"it is not {options.encoding or 'UTF-8'} text; {fix * has_options}"
             "save it as “CSV UTF-8” or as .xlsx"
         ) from None
 
@@ -84,7 +84,7 @@ def _checked_lines(text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _grid(lines: Iterator[str], skip_rows: int) -> Grid:
+def _raw_rows(lines: Iterator[str], skip_rows: int) -> RawRows:
     first = next(lines, "").removeprefix("\ufeff")
     if re.fullmatch(r'"?sep=.+\n', first, re.IGNORECASE):  # Excel's hint is not a row
         skip_rows = max(skip_rows, 1)
@@ -99,7 +99,7 @@ def _grid(lines: Iterator[str], skip_rows: int) -> Grid:
         if len(filled) == _LINES_INSPECTED or size > 2 * limits.LONGEST_LINE:
             break
     separator = _find_separator([line for line in filled if not line.startswith("#")] or filled)
-    return Grid(_split(chain(top, lines), separator, skip_rows + 1), separator)
+    return RawRows(_split(chain(top, lines), separator, skip_rows + 1), separator)
 
 
 def _words(line: str) -> list[str]:
@@ -117,7 +117,7 @@ def _split(lines: Iterable[str], separator: str, first: int) -> Iterator[Line]:
     try:
         for cells in reader:
             following = first + reader.line_num
-            if following > number + 1 and any(_swallowed(cell, separator, cells) for cell in cells):
+            if following > number + 1 and any(_holds_whole_rows(cell, separator, cells) for cell in cells):
                 raise InputError(unclosed.format(number))
             if any(cells := list(map(str.strip, cells))):
                 yield number, cells
@@ -129,7 +129,7 @@ def _split(lines: Iterable[str], separator: str, first: int) -> Iterator[Line]:
         raise InputError(f"line {number} has {long_cell}") from None
 
 
-def _swallowed(cell: str, separator: str, cells: list[str]) -> bool:
+def _holds_whole_rows(cell: str, separator: str, cells: list[str]) -> bool:
     """Whether a cell of several lines holds what look like whole rows."""
     return any(line.count(separator) >= max(1, len(cells) - 1) for line in cell.split("\n")[1:])
 

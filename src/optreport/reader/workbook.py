@@ -11,15 +11,15 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from optreport.errors import InputError
 from optreport.reader import limits
-from optreport.reader.grid import Grid, Line, cell_text
-from optreport.reader.layout import Layout, Note
-from optreport.reader.sheet_survey import Survey, long_texts, padded_styles, sheet_files, survey_sheet
+from optreport.reader.blocks import Line, RawRows, cell_text
+from optreport.reader.options import Note, ReadingOptions
+from optreport.reader.sheet_scan import SheetScan, long_texts, padded_styles, scan_sheet, sheet_files
 
 _SHEET_ROWS = 2**20  # all that the format allows
 
 
-def open_workbook(path: Path, layout: Layout, has_options: bool, any_rows: bool) -> Grid:
-    most_rows = _SHEET_ROWS if any_rows else limits.MOST_ROWS + layout.skip_rows + (layout.header_rows or 1)
+def open_workbook(path: Path, options: ReadingOptions, has_options: bool, any_rows: bool) -> RawRows:
+    most_rows = _SHEET_ROWS if any_rows else limits.MOST_ROWS + options.skip_rows + (options.header_rows or 1)
     try:
         with ZipFile(path) as archive, path.open("rb") as stream:
             if sum(member.file_size for member in archive.infolist()) > limits.MOST_MEGABYTES * 10**6:
@@ -27,14 +27,14 @@ def open_workbook(path: Path, layout: Layout, has_options: bool, any_rows: bool)
                     f"it unpacks to more than the limit of {limits.MOST_MEGABYTES} MB; save the table as CSV"
                 )
             styles, sizes = padded_styles(archive), long_texts(archive)
-            surveys = {
-                name: survey_sheet(archive, file, styles, sizes, most_rows)
+            scans = {
+                name: scan_sheet(archive, file, styles, sizes, most_rows)
                 for name, file in sheet_files(archive).items()
-                if not layout.sheet or name.casefold() == layout.sheet.casefold()
+                if not options.sheet or name.casefold() == options.sheet.casefold()
             }
             book = CalamineWorkbook.from_filelike(stream)
-        name = _choose(book, surveys, layout.sheet, has_options)
-        _refuse_large(surveys[name], most_rows)
+        name = _choose(book, scans, options.sheet, has_options)
+        _refuse_large(scans[name], most_rows)
         sheet = book.get_sheet_by_name(name)
     except InputError:
         raise
@@ -48,45 +48,45 @@ def open_workbook(path: Path, layout: Layout, has_options: bool, any_rows: bool)
         for first, last in sheet.merged_cell_ranges or ()
         if last[1] - first[1] + 1 < max(2, sheet.width)
     ]
-    notes = [Note(f"The table is that of the sheet “{name}”.")] * (len(surveys) > 1)
+    notes = [Note(f"The table is that of the sheet “{name}”.")] * (len(scans) > 1)
     if merged:
         ranges = f"{len(merged):,} range{'s' * (len(merged) > 1)}"
         notes.append(Note(f"Merged cells ({ranges}) were each given the value of their range."))
-    lines = _lines(sheet, surveys[name], merged)
-    return Grid((line for line in lines if line[0] > layout.skip_rows), notes=notes)
+    lines = _lines(sheet, scans[name], merged)
+    return RawRows((line for line in lines if line[0] > options.skip_rows), notes=notes)
 
 
-def _choose(book: CalamineWorkbook, surveys: dict[str, Survey], asked: str | None, has_options: bool) -> str:
+def _choose(book: CalamineWorkbook, scans: dict[str, SheetScan], asked: str | None, has_options: bool) -> str:
     visible = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
-    filled = [name for name, survey in surveys.items() if survey.rows]
-    if surveys and not filled:
+    filled = [name for name, scan in scans.items() if scan.rows]
+    if scans and not filled:
         raise InputError("it is empty")
     wanted = [name for name in filled if asked or name in visible]
     if len(wanted) > 1:
-        wanted = [name for name in wanted if surveys[name].is_table]
+        wanted = [name for name in wanted if scans[name].is_table]
     if len(wanted) != 1:
         fix = "choose one with --sheet" if has_options else "keep only the one with the table"
         raise InputError(f"its sheets are {', '.join(filled or book.sheet_names)}; {fix}")
     return wanted[0]
 
 
-def _refuse_large(survey: Survey, most_rows: int) -> None:
-    if survey.rows > most_rows:
+def _refuse_large(scan: SheetScan, most_rows: int) -> None:
+    if scan.rows > most_rows:
         raise InputError(f"it has more rows than the limit of {limits.MOST_ROWS:,}")
-    if survey.text_bytes > limits.MOST_MEGABYTES * 10**6:
+    if scan.text_bytes > limits.MOST_MEGABYTES * 10**6:
         raise InputError(f"its texts unpack to more than the limit of {limits.MOST_MEGABYTES} MB")
-    if len(survey.columns) > limits.MOST_COLUMNS:
+    if len(scan.columns) > limits.MOST_COLUMNS:
         raise InputError(f"it has more columns than the limit of {limits.MOST_COLUMNS}")
-    width = max(survey.columns) - min(survey.columns) + 1
-    if survey.row_span * width > limits.MOST_SHEET_CELLS:
+    width = max(scan.columns) - min(scan.columns) + 1
+    if scan.row_span * width > limits.MOST_SHEET_CELLS:
         raise InputError(
-            f"its values spread over {survey.row_span:,} rows and {width:,} columns, more than the limit of "
+            f"its values spread over {scan.row_span:,} rows and {width:,} columns, more than the limit of "
             f"{limits.MOST_SHEET_CELLS:,} cells; delete stray cells far from the table, or save it as CSV"
         )
 
 
 def _lines(
-    sheet: CalamineSheet, survey: Survey, merged: list[tuple[tuple[int, int], tuple[int, int]]]
+    sheet: CalamineSheet, scan: SheetScan, merged: list[tuple[tuple[int, int], tuple[int, int]]]
 ) -> Iterator[Line]:
     margin = [""] * (sheet.start or (0, 0))[1]  # rows come from the top, but columns from the first in use
     starting = defaultdict(list)
@@ -95,10 +95,10 @@ def _lines(
     filling: list[tuple[int, int, int, str]] = []
     for row, values in enumerate(sheet.iter_rows()):
         cells = margin + list(map(cell_text, values))
-        for column, digits in survey.digits.items():
+        for column, digits in scan.digits.items():
             if column < len(cells) and cells[column].isdigit():
                 cells[column] = cells[column].zfill(digits)
-        for column, text in survey.texts.get(row, {}).items():
+        for column, text in scan.texts.get(row, {}).items():
             cells += [""] * (column + 1 - len(cells))
             cells[column] = text
         filling = [span for span in filling if span[0] >= row]

@@ -13,12 +13,12 @@ from optreport.csv_files import read_csv
 from optreport.errors import InputError
 from optreport.files import write_atomically
 from optreport.reader.frames import check_frame, table_from_frame
-from optreport.reader.layout import stem
+from optreport.reader.options import stem
 from optreport.study.launch import build_study
-from optreport.study.model_reader import read_model
 from optreport.study.names import check_name, usable_name
-from optreport.study.predict import Predictions
-from optreport.study.saved import SavedModel
+from optreport.study.saved.model import SavedModel
+from optreport.study.saved.predict import Predictions
+from optreport.study.saved.reading import read_model
 from optreport.study.settings import Metric, Name, Task
 
 File = str | PathLike[str]

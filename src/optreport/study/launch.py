@@ -11,7 +11,7 @@ from typing import Any
 from optreport.engine.launch import build
 from optreport.errors import InputError
 from optreport.paths import numba_cache
-from optreport.reader.layout import stem
+from optreport.reader.options import stem
 from optreport.study.names import check_name, folder_of, usable_name
 
 
@@ -35,7 +35,7 @@ def _precompiling(out: Path) -> Iterator[None]:
     if (cache := numba_cache(out)).exists():
         yield
         return
-    command = [sys.executable, "-P", "-m", "optreport.study.precompile"]
+    command = [sys.executable, "-P", "-m", "optreport.study.fit.precompile"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
     with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as compiler:
         try:

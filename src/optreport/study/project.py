@@ -9,12 +9,13 @@ from optreport.engine.project import Project
 from optreport.engine.steps import steps_in
 from optreport.errors import InputError
 from optreport.paths import TEMPLATES
-from optreport.reader.layout import KEYS, Conventions
+from optreport.reader.options import KEYS, Conventions
 from optreport.study import steps
 from optreport.study.jobs import model_in
 from optreport.study.metrics import NAMES
 from optreport.study.names import check_name, claim, folder_of
-from optreport.study.prepare import prepare
+from optreport.study.prepare.table import prepare
+from optreport.study.prepare.validation_file import read_validation_file
 from optreport.study.sections import (
     answer,
     comparison,
@@ -27,7 +28,6 @@ from optreport.study.sections import (
     validation,
 )
 from optreport.study.settings import BASELINES, SELECTED, Models, Study
-from optreport.study.validation_file import read_validation_file
 
 Find = Callable[[str, str], Path]
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from optreport import dataset, options, table
 from optreport.study import summary
-from optreport.study.final import run_final
+from optreport.study.fit.final import run_final
+from optreport.study.fit.selection import select
+from optreport.study.fit.tuning import run_split
 from optreport.study.model import Model
-from optreport.study.model_writer import to_json
-from optreport.study.prepare import prepare
-from optreport.study.selection import select
-from optreport.study.tuning import run_split
+from optreport.study.prepare.table import prepare
+from optreport.study.saved.writing import to_json
 
 Value = Mapping[str, Any]  # what one cell of a dataset holds
 

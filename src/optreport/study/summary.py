@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from optreport.arrays import Array
-from optreport.reader.layout import Conventions
-from optreport.study.dataset import Dataset
-from optreport.study.final import Final
-from optreport.study.intervals import Intervals
+from optreport.reader.options import Conventions
+from optreport.study.fit.final import Final
+from optreport.study.fit.intervals import Intervals
+from optreport.study.fit.selection import Outcome, pick
+from optreport.study.fit.training import class_weights, held_out_truth
 from optreport.study.metrics import as_loss
-from optreport.study.saved import SavedModel
-from optreport.study.selection import Outcome, pick
+from optreport.study.prepare.dataset import Dataset
+from optreport.study.saved.model import SavedModel
 from optreport.study.settings import AVERAGE, SELECTED
-from optreport.study.training import class_weights, held_out_truth
 from optreport.validation.significance import corrected_t_test, serial_t_test
 
 FEWEST_SPLITS_TESTED = 3

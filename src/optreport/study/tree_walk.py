@@ -1,4 +1,4 @@
-"""The compiled walk from roots to leaves. It checks no index: `model_reader` does, for trees from a file."""
+"""The compiled walk from roots to leaves. It checks no index: `saved.reading` does, for trees from a file."""
 
 from optreport.arrays import Array
 from optreport.solvers.compiled import compiled

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from optreport import Evidence, finding
-from optreport.study.leaks import GIVEAWAY
 from optreport.study.metrics import balanced_error
+from optreport.study.prepare.leaks import GIVEAWAY
 from optreport.study.settings import SELECTED
 from optreport.study.steps import Value
 from optreport.study.summary import FEWEST_SPLITS_TESTED, unpacked

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from optreport import Evidence, compare, finding, options, table
-from optreport.study.describe import range_of
 from optreport.study.metrics import NAMES
+from optreport.study.prepare.describe import range_of
 from optreport.study.steps import Value
 
 

@@ -13,13 +13,13 @@ from matplotlib.ticker import MaxNLocator
 
 from optreport import Evidence, figure, finding, table
 from optreport.plotting import BLUE, DASHES, GREY, PALETTE, panels, plain
-from optreport.study.describe import shortened
-from optreport.study.effects import effect_of
-from optreport.study.model_reader import from_document
+from optreport.study.fit.weights import linear_weights
+from optreport.study.prepare.describe import shortened
+from optreport.study.saved.effects import effect_of
+from optreport.study.saved.reading import from_document
 from optreport.study.sections.comparison import as_percent
 from optreport.study.steps import Value
 from optreport.study.summary import spread_columns, unpacked
-from optreport.study.weights import linear_weights
 
 LEAST_SHARE = 0.05  # of the largest rise, for a column to be said to matter
 NEARLY_EVERY = 0.8  # of the splits must show the rise

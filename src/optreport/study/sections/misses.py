@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from optreport import Evidence, compare, figure, finding, table
 from optreport.plotting import BLUE, dots, panels
+from optreport.study.fit.selection import LEVELS
 from optreport.study.metrics import r2
-from optreport.study.selection import LEVELS
 from optreport.study.steps import Value
 from optreport.study.summary import pooled, spread_columns, unpacked
 

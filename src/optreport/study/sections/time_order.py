@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from optreport import Evidence, finding, options, table
-from optreport.study.describe import as_written
 from optreport.study.metrics import as_loss
+from optreport.study.prepare.describe import as_written
 from optreport.study.settings import SELECTED
 from optreport.study.steps import Value
 from optreport.study.summary import unpacked

@@ -9,9 +9,9 @@ import pandas as pd
 
 from optreport import Evidence, finding, options, table
 from optreport.study.metrics import all_scores, as_loss
-from optreport.study.model_reader import from_document
+from optreport.study.prepare.validation_file import read_validation_file
+from optreport.study.saved.reading import from_document
 from optreport.study.steps import Value
-from optreport.study.validation_file import read_validation_file
 from optreport.validation.audit import balance_p_value, distribution_p_value, is_leak, shared_rows, verdict
 
 AUDIT_LEVEL = 0.01

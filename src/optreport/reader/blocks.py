@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from optreport.reader.layout import Note
+from optreport.reader.options import Note
 
 Line = tuple[int, list[str]]
 
@@ -12,7 +12,7 @@ UNCOMPUTED = "(a formula without a value)"
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawRows:
     """The rows of a file that are not blank."""
 
     lines: Iterator[Line]

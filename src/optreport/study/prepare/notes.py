@@ -9,15 +9,15 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.reader.cells import is_missing, parse_number
 from optreport.reader.labels import missing_texts
-from optreport.reader.layout import Note
+from optreport.reader.options import Note
 from optreport.reader.table import Table
-from optreport.study.columns import Feature, padded_code
-from optreport.study.identifiers import MOSTLY_UNIQUE, may_identify
-from optreport.study.target import Target
+from optreport.study.prepare.columns import Feature, padded_code
+from optreport.study.prepare.identifiers import MOSTLY_UNIQUE, may_identify
+from optreport.study.prepare.target import Target
 
 _NAMED = 4
 _FEWEST_NAMES = 25  # categories, below which many rare ones are only a small table
-_STAND_IN = re.compile(r"-?(?:9{2,}[87]?|8{3,}|7{3,})(?:\.9+)?|-999\.25|-[19]")
+_SENTINEL = re.compile(r"-?(?:9{2,}[87]?|8{3,}|7{3,})(?:\.9+)?|-999\.25|-[19]")
 
 
 def _quoted(texts: Iterable[str], word: str = "and") -> str:
@@ -36,11 +36,11 @@ def _spellings(counts: Counter[str]) -> str:
     return " or ".join(["empty"] * ("" in counts) + ([_quoted(words, "or")] if words else []))
 
 
-def stand_ins(numbers: Array) -> list[float]:
+def sentinels(numbers: Array) -> list[float]:
     """Numbers such as -999 that lie far from all others, and so probably stand for a missing value."""
     distinct = np.unique(numbers[~np.isnan(numbers)])
     ends = {*distinct[:3].tolist(), *distinct[-3:].tolist()}
-    suspects = sorted(number for number in ends if _STAND_IN.fullmatch(f"{number:.15g}"))
+    suspects = sorted(number for number in ends if _SENTINEL.fullmatch(f"{number:.15g}"))
     others = distinct[~np.isin(distinct, suspects)]
     if len(others) < 2:
         return []
@@ -55,7 +55,7 @@ def stand_ins(numbers: Array) -> list[float]:
 def _suspicions(columns: dict[str, Array]) -> list[Note]:
     found: dict[float, dict[str, int]] = {}
     for name, numbers in columns.items():
-        for number in stand_ins(numbers):
+        for number in sentinels(numbers):
             found.setdefault(number, {})[name] = int(np.sum(numbers == number))
     return [
         Note(
@@ -76,7 +76,7 @@ def _without_target(table: Table, name: str, targets: Array, has_classes: bool) 
     rows = texts.total()
     verb = "was" if rows == 1 else "were"
     text = f"{_counted(rows, 'row')} {verb} left out because “{name}” is {_spellings(texts)}."
-    may_be_class = has_classes and any(texts) and table.layout.missing is None
+    may_be_class = has_classes and any(texts) and table.options.missing is None
     hint = ' If that is a class, list the texts that do mean missing in --missing; --missing "" is for none.'
     return [Note(text + hint * may_be_class, warning=may_be_class)]
 
@@ -102,14 +102,14 @@ def reading_notes(table: Table, features: Sequence[Feature], target: Target) -> 
         index = table.find(feature.name)
         column = studied.columns[index]
         if feature.categories is not None:
-            missing_labels[feature.name] = missing_texts(column, table.listed)
+            missing_labels[feature.name] = missing_texts(column, table.missing_keys)
             if code := padded_code(table, index, column):
                 codes[feature.name] = code
             if len(feature.categories) >= max(_FEWEST_NAMES, MOSTLY_UNIQUE * len(column)):
                 doubtful.append(feature.name)
         elif feature.dates:
             gaps[feature.name] = Counter(
-                {t: n for t, n in Counter(column).items() if is_missing(t, table.listed)}
+                {t: n for t, n in Counter(column).items() if is_missing(t, table.missing_keys)}
             )
         else:
             numbers = amounts[feature.name] = studied.numbers(index)

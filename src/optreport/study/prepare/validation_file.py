@@ -8,10 +8,10 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.reader.labels import encode
-from optreport.reader.layout import Conventions, Layout, Note
+from optreport.reader.options import Conventions, Note, ReadingOptions
 from optreport.reader.table import read_table
-from optreport.study.columns import Feature, read_feature
-from optreport.study.reading_notes import further_notes
+from optreport.study.prepare.columns import Feature, read_feature
+from optreport.study.prepare.notes import further_notes
 
 
 def read_validation_file(
@@ -23,10 +23,10 @@ def read_validation_file(
     conventions: Conventions | None = None,
 ) -> tuple[Array, Array, list[Note]]:
     """The values and targets of its rows that have a target, and notes. A new class is UNSEEN."""
-    table = read_table(Path(file), Layout(**layout), conventions)
+    table = read_table(Path(file), ReadingOptions(**layout), conventions)
     values = np.column_stack([read_feature(table, feature) for feature in features])
     index = table.find(target)
-    targets = encode(table.cells(index), classes, table.listed) if classes else table.numbers(index)
+    targets = encode(table.cells(index), classes, table.missing_keys) if classes else table.numbers(index)
     known = ~np.isnan(targets)
     if not known.any():
         table.fail(f"no row has a value for “{target}”")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.reader.layout import Conventions
-from optreport.study.columns import Feature
-from optreport.study.fitted import Member, predict
-from optreport.study.inputs import Column
-from optreport.study.intervals import Intervals
+from optreport.reader.options import Conventions
+from optreport.study.fit.intervals import Intervals
+from optreport.study.fit.member import Member, predict
 from optreport.study.metrics import decide
+from optreport.study.prepare.calendar import Column
+from optreport.study.prepare.columns import Feature
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.study.inputs import Column
+from optreport.study.prepare.calendar import Column
 from optreport.validation.splits import forward_blocks, grouped_split, stratified_sample
 
 TESTED_IN_TIME = 0.5  # at most this share of the rows is in test blocks, or in the folds of a training set

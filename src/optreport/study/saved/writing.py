@@ -3,12 +3,12 @@
 import msgspec
 import numpy as np
 
-from optreport.study import model_schema as schema
-from optreport.study.fitted import Member
+from optreport.study.fit.member import Member
 from optreport.study.forest import Forest
-from optreport.study.inputs import category_counts
 from optreport.study.predictor import Predictor
-from optreport.study.saved import SavedModel
+from optreport.study.prepare.calendar import category_counts
+from optreport.study.saved import schema
+from optreport.study.saved.model import SavedModel
 
 
 def _linear(predictor: Predictor) -> schema.Linear:

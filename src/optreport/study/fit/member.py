@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.study.calibration import Calibration
+from optreport.study.fit.calibration import Calibration
 from optreport.study.forest import Forest
-from optreport.study.inputs import Column, with_calendar
 from optreport.study.model import Setting
 from optreport.study.predictor import Predictor
-from optreport.study.preprocessing import Preprocessor
+from optreport.study.prepare.calendar import Column, with_calendar
+from optreport.study.prepare.preprocessing import Preprocessor
 
 
 def scores_of(predictors: Sequence[Any], preprocessor: Preprocessor | None, inputs: Array) -> Array:

@@ -8,11 +8,11 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.solvers.fit import Status
-from optreport.study.dataset import Dataset, Split
-from optreport.study.fitted import Member, is_linear, predict
+from optreport.study.fit.member import Member, is_linear, predict
+from optreport.study.fit.training import class_weights, cross_validate, loss_of, train
+from optreport.study.fit.tuning import Choice, Tuned, choose, grid_of, refit
 from optreport.study.model import Model, Setting
-from optreport.study.training import class_weights, cross_validate, loss_of, train
-from optreport.study.tuning import Choice, Tuned, choose, grid_of, refit
+from optreport.study.prepare.dataset import Dataset, Split
 
 LEARNING_SHARES = (0.1, 0.2, 0.4, 0.7, 1)
 LEARNING_SPLITS = 3

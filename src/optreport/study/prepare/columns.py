@@ -10,10 +10,10 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.errors import InputError
 from optreport.reader import cells, dates
-from optreport.reader.cells import Listed
-from optreport.reader.labels import UNTICKED, encode, find_levels, missing_texts
+from optreport.reader.cells import MissingKeys
+from optreport.reader.labels import EMPTY_LEVEL, encode, find_levels, missing_texts
 from optreport.reader.table import Table
-from optreport.study import identifiers
+from optreport.study.prepare import identifiers
 
 IDENTIFIERS = identifiers.IDENTIFIERS  # the reasons for leaving a column out that mean it only names rows
 _INSPECTED = 500  # cells
@@ -39,29 +39,29 @@ class Feature:
 def read_feature(table: Table, feature: Feature) -> Array:
     index = table.find(feature.name)
     if feature.categories is not None:
-        return encode(table.cells(index), feature.categories, table.listed)
+        return encode(table.cells(index), feature.categories, table.missing_keys)
     return table.dates(index) if feature.dates else table.numbers(index)
 
 
 def missing_count(table: Table, feature: Feature) -> int:
     if feature.categories is None:
         return int(np.isnan(read_feature(table, feature)).sum())
-    return missing_texts(table.columns[table.find(feature.name)], table.listed).total()
+    return missing_texts(table.columns[table.find(feature.name)], table.missing_keys).total()
 
 
-def _sample(column: Sequence[str], listed: Listed) -> Counter[str]:
+def _sample(column: Sequence[str], missing_keys: MissingKeys) -> Counter[str]:
     """The counts of some of the values that are present, taken from all along the column."""
     for step in (len(column) // _INSPECTED + 1, 1):
         counts = Counter(column[::step])
-        present = Counter({text: n for text, n in counts.items() if not cells.is_missing(text, listed)})
+        present = Counter({text: n for text, n in counts.items() if not cells.is_missing(text, missing_keys)})
         if present.total() >= _INSPECTED / 10:
             break
     return present
 
 
-def holds_numbers(column: Sequence[str], listed: Listed = None) -> bool:
+def holds_numbers(column: Sequence[str], missing_keys: MissingKeys = None) -> bool:
     """Whether the column is meant as numbers, though some of its cells may not be."""
-    counts = _sample(column, listed)
+    counts = _sample(column, missing_keys)
     numeric = [count for text, count in counts.items() if cells.is_number(text)]
     # A word for "missing" can outnumber the numbers, but is still one word among many values.
     return bool(numeric) and (
@@ -71,7 +71,7 @@ def holds_numbers(column: Sequence[str], listed: Listed = None) -> bool:
 
 def _said_numeric(table: Table, index: int) -> bool:
     names = [
-        part for name in table.layout.numeric for part in ([name] if table.has(name) else name.split(","))
+        part for name in table.options.numeric for part in ([name] if table.has(name) else name.split(","))
     ]
     return index in map(table.find, names)
 
@@ -79,17 +79,19 @@ def _said_numeric(table: Table, index: int) -> bool:
 def padded_code(table: Table, index: int, column: Sequence[str]) -> str | None:
     """A cell such as 01002, if the column holds such codes. One 07 among many a 7 is only a slip."""
     padded = [text[1:] for text in _PADDED.findall("\0".join(["", *column, ""]))]
-    if not padded or _said_numeric(table, index) or any(cells.marks_shown(set(column))):
+    if not padded or _said_numeric(table, index) or any(cells.decimal_marks_in(set(column))):
         return None
     width = min(map(len, padded))
     return padded[0] if len(padded) >= sum(len(text) < width and text.isdigit() for text in column) else None
 
 
 def _holds_dates(table: Table, index: int, column: Sequence[str]) -> bool:
-    counts = _sample(column, table.listed)
+    counts = _sample(column, table.missing_keys)
     if not counts or _said_numeric(table, index):
         return False
-    if holds_numbers(column, table.listed):  # 20240131, or a count of days or seconds under a telling name
+    if holds_numbers(
+        column, table.missing_keys
+    ):  # 20240131, or a count of days or seconds under a telling name
         numbers = (cells.parse_number(text.replace(",", "."), ".") for text in counts)
         return all(map(dates.is_date, counts)) or bool(
             _DATE_NAME.search(table.names[index]) and all(n and dates.from_serial(n) for n in numbers)
@@ -102,7 +104,7 @@ def read_times(table: Table, index: int) -> tuple[Array, bool]:
     column = table.cells(index)
     if _holds_dates(table, index, column):
         return table.dates(index), True
-    if not holds_numbers(column, table.listed):
+    if not holds_numbers(column, table.missing_keys):
         table.fail(
             f"column “{table.names[index]}” holds neither dates nor numbers, so it gives no order in time"
         )
@@ -119,7 +121,7 @@ def interpret(
     if not categorical and _holds_dates(table, index, column):
         return _as_dates(table, index, column, insist)
     padded = padded_code(table, index, column) is not None
-    if not (categorical or padded) and holds_numbers(column, table.listed):
+    if not (categorical or padded) and holds_numbers(column, table.missing_keys):
         numbers = table.numbers(index, f"correct it, {_OTHERWISE}")
         if np.isnan(numbers).all():
             return "empty"
@@ -129,7 +131,7 @@ def interpret(
             )
             return reason or (Feature(name, None), numbers)
 
-    levels, missing = find_levels(column, table.listed), missing_texts(column, table.listed)
+    levels, missing = find_levels(column, table.missing_keys), missing_texts(column, table.missing_keys)
     # One label and enough gaps are two categories, as with a box that is ticked or left empty.
     if len(levels) < 2 and not (levels and 1 < missing.total() < len(column) - 1):
         return "constant" if levels else "empty"
@@ -142,12 +144,12 @@ def interpret(
             and (reason := identifiers.among_labels(name, levels, present, padded))
         ):
             return reason
-    levels += [text or UNTICKED for text, _ in missing.most_common(1)]
-    return Feature(name, levels), encode(column, levels, table.listed)
+    levels += [text or EMPTY_LEVEL for text, _ in missing.most_common(1)]
+    return Feature(name, levels), encode(column, levels, table.missing_keys)
 
 
 def _as_dates(table: Table, index: int, column: Sequence[str], insist: bool) -> tuple[Feature, Array] | str:
-    if not insist and all(map(dates.is_time_of_day, _sample(column, table.listed))):
+    if not insist and all(map(dates.is_time_of_day, _sample(column, table.missing_keys))):
         return "times of day"
     try:
         days = table.dates(index)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from optreport.study.columns import Feature
-from optreport.study.fitted import Member
-from optreport.study.inputs import PART_LABELS, Column
+from optreport.study.fit.member import Member
 from optreport.study.predictor import Predictor
+from optreport.study.prepare.calendar import PART_LABELS, Column
+from optreport.study.prepare.columns import Feature
 
 
 def _input_names(

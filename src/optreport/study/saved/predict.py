@@ -10,13 +10,13 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.csv_files import spreadsheet_safe
 from optreport.errors import InputError
-from optreport.reader.cells import fold, is_number
+from optreport.reader.cells import is_number, normalise
 from optreport.reader.labels import UNSEEN
-from optreport.reader.table import Layout, Table, read_chunks
-from optreport.study.columns import read_feature
-from optreport.study.describe import as_written
+from optreport.reader.table import ReadingOptions, Table, read_chunks
 from optreport.study.names import named_columns
-from optreport.study.saved import SavedModel
+from optreport.study.prepare.columns import read_feature
+from optreport.study.prepare.describe import as_written
+from optreport.study.saved.model import SavedModel
 
 _OVERFLOW = "they are too large, or model.json is damaged"
 
@@ -62,9 +62,9 @@ class Predictions:
             outputs = self._outputs(table, values)
             predicted, further = self._classes(outputs) if model.classes else self._numbers(outputs)
         _refuse_overflow(table, np.column_stack([outputs, *further.values()]))
-        if twice := [name for name in kept if fold(name) in map(fold, further)]:
+        if twice := [name for name in kept if normalise(name) in map(normalise, further)]:
             table.fail(f"“{twice[0]}” cannot be kept, since the output has a column of that name")
-        taken = fold(model.target) in map(fold, kept | further)
+        taken = normalise(model.target) in map(normalise, kept | further)
         name = f"predicted:{model.target}" if taken else model.target
         return kept | {name: predicted} | {key: column.tolist() for key, column in further.items()}
 
@@ -118,7 +118,7 @@ def _safe(text: str) -> str:
     return text if (safe := spreadsheet_safe(text)) == text or is_number(text) else safe
 
 
-def write_predictions(predictions: Predictions, file: Path, layout: Layout, output: TextIO) -> None:
+def write_predictions(predictions: Predictions, file: Path, layout: ReadingOptions, output: TextIO) -> None:
     writer = csv.writer(output, lineterminator="\n")
     for place, table in enumerate(read_chunks(file, layout, predictions.model.conventions)):
         columns = predictions.columns(table)

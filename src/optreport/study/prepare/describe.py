@@ -9,11 +9,11 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.reader.labels import merged_spellings
 from optreport.reader.table import Table
-from optreport.study.columns import Feature, missing_count
-from optreport.study.dataset import Dataset
-from optreport.study.leaks import GIVEAWAY, error_left, formula_columns
-from optreport.study.preprocessing import MOST_CATEGORIES, common_from
-from optreport.study.target import Target
+from optreport.study.prepare.columns import Feature, missing_count
+from optreport.study.prepare.dataset import Dataset
+from optreport.study.prepare.leaks import GIVEAWAY, error_left, formula_columns
+from optreport.study.prepare.preprocessing import MOST_CATEGORIES, common_from
+from optreport.study.prepare.target import Target
 
 _DIGITS = 4
 _CATEGORIES_NAMED = 4

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.study.dataset import Dataset, Split
-from optreport.study.fitted import Member, predict
+from optreport.study.fit.member import Member, predict
 from optreport.study.metrics import score
+from optreport.study.prepare.dataset import Dataset, Split
 
 MOST_ROWS = 2000
 _MOST_SHUFFLES = 5

@@ -7,10 +7,10 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.solvers.fit import Status
-from optreport.study.dataset import Dataset, Split
-from optreport.study.fitted import Member, predict
+from optreport.study.fit.member import Member, predict
+from optreport.study.fit.training import HeldOut, cross_validate, train
 from optreport.study.model import Model, Setting, Trained
-from optreport.study.training import HeldOut, cross_validate, train
+from optreport.study.prepare.dataset import Dataset, Split
 from optreport.validation.selection import first_best
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.reader.labels import encode, find_levels, merged_spellings, missing_texts
 from optreport.reader.table import Table
-from optreport.study.columns import holds_numbers, padded_code, refuse_units
+from optreport.study.prepare.columns import holds_numbers, padded_code, refuse_units
 
 MOST_CLASSES = 20
 MOST_NUMBERED_CLASSES = 10  # whole numbers with more distinct values are taken as a quantity
@@ -35,7 +35,7 @@ def read_target(table: Table, index: int, task: str | None) -> Target:
         if code
         else "the target is text"
     )
-    if task == "regression" or (task is None and not code and holds_numbers(column, table.listed)):
+    if task == "regression" or (task is None and not code and holds_numbers(column, table.missing_keys)):
         numbers = table.numbers(index, "correct it, or use --task classification")
         distinct = np.unique(numbers[~np.isnan(numbers)])
         if len(distinct) < 2:
@@ -50,16 +50,16 @@ def read_target(table: Table, index: int, task: str | None) -> Target:
         )
         column = ["" if np.isnan(number) else text for text, number in zip(column, numbers, strict=True)]
 
-    classes = find_levels(column, table.listed)
+    classes = find_levels(column, table.missing_keys)
     if task is None:
         refuse_units(table, name, classes, "or use --task classification")
-    if len(classes) == 1 and (spellings := merged_spellings(column, table.listed)):
+    if len(classes) == 1 and (spellings := merged_spellings(column, table.missing_keys)):
         table.fail(
             f"the target “{name}” has a single class, since {', '.join(spellings[:5])} count as one label"
         )
     if len(classes) < 2:
         problem = f"has a single class, “{classes[0]}”" if classes else "is empty"
-        if word := next(filter(None, missing_texts(column, table.listed)), None):
+        if word := next(filter(None, missing_texts(column, table.missing_keys)), None):
             problem += f'; “{word}” is taken as missing, and --missing "" makes it a class'
         table.fail(f"the target “{name}” {problem}")
     if len(classes) > MOST_CLASSES:
@@ -67,4 +67,4 @@ def read_target(table: Table, index: int, task: str | None) -> Target:
         table.fail(
             f"the target “{name}” has {len(classes):,} classes, more than the limit of {MOST_CLASSES}{hint}"
         )
-    return Target(name, encode(column, classes, table.listed), classes, reason)
+    return Target(name, encode(column, classes, table.missing_keys), classes, reason)

@@ -8,8 +8,8 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.reader.table import Table
-from optreport.study.dataset import TESTED_IN_TIME, Dataset
-from optreport.study.target import Target
+from optreport.study.prepare.dataset import TESTED_IN_TIME, Dataset
+from optreport.study.prepare.target import Target
 from optreport.validation.splits import forward_blocks, holdout_count
 
 FEWEST_ROWS = 10

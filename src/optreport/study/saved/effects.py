@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.study.dataset import Dataset
-from optreport.study.describe import shortened
-from optreport.study.inputs import CYCLE_DAYS, PART_LABELS, calendar_part
-from optreport.study.saved import SavedModel
+from optreport.study.prepare.calendar import CYCLE_DAYS, PART_LABELS, calendar_part
+from optreport.study.prepare.dataset import Dataset
+from optreport.study.prepare.describe import shortened
+from optreport.study.saved.model import SavedModel
 
 _ROWS, _POINTS, _CATEGORIES = 300, 16, 8
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.study.dataset import Dataset, Split
-from optreport.study.importance import permutation_importance
-from optreport.study.intervals import Intervals
+from optreport.study.fit.importance import permutation_importance
+from optreport.study.fit.intervals import Intervals
+from optreport.study.fit.training import class_weights, held_out_truth, loss_of
+from optreport.study.fit.tuning import Choice, choose
 from optreport.study.metrics import all_scores, balancing_weights, decide, score
+from optreport.study.prepare.dataset import Dataset, Split
 from optreport.study.settings import AVERAGE, SELECTED
-from optreport.study.training import class_weights, held_out_truth, loss_of
-from optreport.study.tuning import Choice, choose
 
 AVERAGED = (2, 3)
 AVERAGE_MUST_GAIN = 0.005  # of the loss: less is not worth a model that is harder to explain

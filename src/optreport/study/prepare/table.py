@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from optreport.arrays import Array
-from optreport.reader.table import Layout, Table, read_table
-from optreport.study.columns import IDENTIFIERS, Feature, interpret, read_times
-from optreport.study.dataset import Dataset
-from optreport.study.describe import describe_features, merged_labels
-from optreport.study.inputs import Column, category_counts, useful_parts, with_calendar
-from optreport.study.leaks import copies, tie_rows
+from optreport.reader.table import ReadingOptions, Table, read_table
 from optreport.study.metrics import METRICS
 from optreport.study.names import named_columns
-from optreport.study.preprocessing import input_count
-from optreport.study.reading_notes import reading_notes
-from optreport.study.split_plan import FEWEST_ROWS, in_time, stratify
-from optreport.study.target import read_target
+from optreport.study.prepare.calendar import Column, category_counts, useful_parts, with_calendar
+from optreport.study.prepare.columns import IDENTIFIERS, Feature, interpret, read_times
+from optreport.study.prepare.dataset import Dataset
+from optreport.study.prepare.describe import describe_features, merged_labels
+from optreport.study.prepare.leaks import copies, tie_rows
+from optreport.study.prepare.notes import reading_notes
+from optreport.study.prepare.preprocessing import input_count
+from optreport.study.prepare.split_plan import FEWEST_ROWS, in_time, stratify
+from optreport.study.prepare.target import read_target
 
 MOST_INPUTS = 500  # columns after one-hot encoding
 MOST_CELLS = 20_000_000
@@ -102,7 +102,7 @@ def prepare(
     test_fraction: float = 0.2,
 ) -> Prepared:
     """`block_seeds` name the test blocks of a table that is split by `time`."""
-    whole = read_table(file, Layout(**layout))
+    whole = read_table(file, ReadingOptions(**layout))
     target_index = whole.find(target)
     picked, dropped, coded = (set(named_columns(whole, names)) for names in (features, drop, categorical))
     group_index, time_index = (None if name is None else whole.find(name) for name in (group, time))

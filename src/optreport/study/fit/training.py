@@ -7,14 +7,14 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.solvers.fit import Status
-from optreport.study.calibration import CERTAIN, Calibration
-from optreport.study.dataset import Dataset, Split
-from optreport.study.fitted import scores_of, to_predictions
-from optreport.study.inputs import category_counts, with_calendar
+from optreport.study.fit.calibration import CERTAIN, Calibration
+from optreport.study.fit.member import scores_of, to_predictions
 from optreport.study.metrics import as_loss, balancing_weights, score
 from optreport.study.model import Model, Problem, Setting, Trained
 from optreport.study.predictor import Predictor
-from optreport.study.preprocessing import Preprocessor
+from optreport.study.prepare.calendar import category_counts, with_calendar
+from optreport.study.prepare.dataset import Dataset, Split
+from optreport.study.prepare.preprocessing import Preprocessor
 from optreport.validation.splits import stratified_sample
 
 _CALIBRATED_IN_CLASS = 3000

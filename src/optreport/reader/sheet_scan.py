@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from optreport.reader import limits
-from optreport.reader.grid import UNCOMPUTED
+from optreport.reader.blocks import UNCOMPUTED
 
 _TAG = rb"(?:\w+:)?"
 _CELL = rb"<" + _TAG + rb"c\b(?=[^>]*?\sr=.([A-Z]+)(\d+))"
@@ -30,7 +30,7 @@ _UNPLACED = re.compile(rb"<" + _TAG + rb"(?:v|is)>")
 
 
 @dataclass
-class Survey:
+class SheetScan:
     """Rows and columns count from 0."""
 
     rows: int = 0  # that hold a value
@@ -91,11 +91,11 @@ def _whole_rows(archive: ZipFile, file: str) -> Iterator[bytes]:
         raise ValueError("a sheet is cut short")
 
 
-def survey_sheet(
+def scan_sheet(
     archive: ZipFile, file: str, styles: dict[bytes, int], sizes: dict[bytes, int], most_rows: int
-) -> Survey:
+) -> SheetScan:
     """It stops early once the sheet has more than `most_rows`."""
-    survey, top = Survey(), None
+    scan, top = SheetScan(), None
     for xml in _whole_rows(archive, file):
         if places := _FILLED.findall(xml):
             letters, numbers = zip(*places, strict=True)
@@ -104,24 +104,24 @@ def survey_sheet(
         else:  # cells need not give their place: they then follow one another
             counts = [count for row in xml.split(b"row>") if (count := len(_UNPLACED.findall(row)))]
             widest = max(counts, default=0)
-            rows, columns = set(range(survey.rows + 1, survey.rows + 1 + len(counts))), set(range(widest))
+            rows, columns = set(range(scan.rows + 1, scan.rows + 1 + len(counts))), set(range(widest))
         if rows:
             top = min(rows) if top is None else min(top, *rows)
-            survey.row_span = max(survey.row_span, max(rows) - top + 1)
-        survey.rows += len(rows)
-        survey.columns |= columns
-        survey.is_table |= widest > 1
-        if survey.rows > most_rows:
+            scan.row_span = max(scan.row_span, max(rows) - top + 1)
+        scan.rows += len(rows)
+        scan.columns |= columns
+        scan.is_table |= widest > 1
+        if scan.rows > most_rows:
             break
         if sizes:
-            survey.text_bytes += sum(sizes.get(index, 0) for index in _USE_OF_TEXT.findall(xml))
+            scan.text_bytes += sum(sizes.get(index, 0) for index in _USE_OF_TEXT.findall(xml))
         odd = _ERROR.findall(xml) if b">#" in xml else []
         if _HAS_FORMULA.search(xml):
             odd += [(*place, None) for place in _UNCOMPUTED.findall(xml)]
         for column, row, error in odd:
             text = error.decode() if error else UNCOMPUTED
-            survey.texts.setdefault(int(row) - 1, {})[_column(column)] = text
+            scan.texts.setdefault(int(row) - 1, {})[_column(column)] = text
         for column, _, style in _STYLED.findall(xml) if styles else ():
             if style in styles:
-                survey.digits[_column(column)] = styles[style]
-    return survey
+                scan.digits[_column(column)] = styles[style]
+    return scan

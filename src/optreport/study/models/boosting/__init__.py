@@ -7,9 +7,9 @@ import numpy as np
 
 from optreport.solvers.fit import Fit, History, Status
 from optreport.study.forest import Forest
-from optreport.study.lightgbm_import import lightgbm
-from optreport.study.lightgbm_text import read_trees
 from optreport.study.model import Model, Problem, Setting, Trained
+from optreport.study.models.boosting.lightgbm_import import lightgbm
+from optreport.study.models.boosting.lightgbm_text import read_trees
 
 # Sizes of tree, in leaves. On few rows, large trees do better with thresholds that are drawn at random.
 _SMALL, _RANDOMISED, _LARGE = 6, 15, 31

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from optreport.study import inputs
+from optreport.study.prepare.calendar import Part as CalendarPart
 
 FORMAT, VERSION = "optreport-model", 2
 
@@ -72,7 +72,7 @@ class Feature(Part):
     name: Name
     categories: list[str] | None
     dates: bool
-    calendar: list[inputs.Part]
+    calendar: list[CalendarPart]
     range: tuple[Finite, Finite] | None
 
 

@@ -12,18 +12,18 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.errors import InputError
-from optreport.reader.cells import fold
-from optreport.reader.layout import Conventions
-from optreport.study import model_schema as schema
-from optreport.study.calibration import Calibration
-from optreport.study.columns import Feature
-from optreport.study.fitted import Member
+from optreport.reader.cells import normalise
+from optreport.reader.options import Conventions
+from optreport.study.fit.calibration import Calibration
+from optreport.study.fit.intervals import Intervals
+from optreport.study.fit.member import Member
 from optreport.study.forest import LEAF, Forest, Trees
-from optreport.study.inputs import Column, category_counts
-from optreport.study.intervals import Intervals
 from optreport.study.predictor import Basis, Predictor
-from optreport.study.preprocessing import NO_SLOT, Preprocessor
-from optreport.study.saved import SavedModel
+from optreport.study.prepare.calendar import Column, category_counts
+from optreport.study.prepare.columns import Feature
+from optreport.study.prepare.preprocessing import NO_SLOT, Preprocessor
+from optreport.study.saved import schema
+from optreport.study.saved.model import SavedModel
 
 
 class _Damage(Exception):
@@ -161,7 +161,7 @@ def _check_names(given: Any) -> None:
         _require(feature.categories != [], f"features[{place}].categories", "is empty")
         lists[f"features[{place}].categories"] = feature.categories or []
     for key, names in lists.items():
-        _require(len(set(map(fold, names))) == len(names), key, "has a name twice")
+        _require(len(set(map(normalise, names))) == len(names), key, "has a name twice")
 
 
 def _version_one(given: schema.VersionOne) -> SavedModel:

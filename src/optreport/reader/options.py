@@ -9,11 +9,11 @@ from optreport.errors import InputError
 
 DECIMALS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
-PACKED = (".gz", ".bz2", ".xz", ".zip")
+COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 
 
 @dataclass(frozen=True)
-class Layout:
+class ReadingOptions:
     """The options for reading. `header=None` expects one, and checks that it looks like one."""
 
     header: bool | None = None
@@ -49,7 +49,7 @@ class Layout:
             ) from None
 
 
-KEYS = tuple(field.name for field in fields(Layout))
+KEYS = tuple(field.name for field in fields(ReadingOptions))
 
 
 @dataclass(frozen=True)
@@ -71,4 +71,4 @@ class Note:
 
 def stem(path: Path) -> str:
     """The file's name without its type: "sales" for sales.csv.gz."""
-    return Path(path.stem).stem if path.suffix.lower() in PACKED else path.stem
+    return Path(path.stem).stem if path.suffix.lower() in COMPRESSED else path.stem
