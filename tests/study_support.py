@@ -13,7 +13,7 @@ from optreport.csv_files import read_csv
 from optreport.engine import direct
 from optreport.study.prepare.table import prepare
 from optreport.study.project import projects
-from optreport.study.settings import BASELINES
+from optreport.study.settings import BASELINES, Study
 
 MODULES = read_yaml("config.yaml")["models"]
 
@@ -28,7 +28,7 @@ def frame(classes=0, rows=120, seed=0):
 
 def prepared(folder, table, target="y", **options):
     table.to_csv(folder / "table.csv", index=False)
-    return prepare(folder / "table.csv", target, **{"layout": {}} | options)
+    return prepare(folder / "table.csv", Study(file="table.csv", target=target, **options))
 
 
 def dataset_of(folder, table, metric=None, **options):

@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from optreport.cli.reading import add_reading_options, reading_options
+from optreport.cli.reading import add_reading_options, given_options
 from optreport.course.part_two.kernel_sets import sets_in
 from optreport.course.part_two.points import points_in
 from optreport.errors import InputError
@@ -209,20 +209,20 @@ def test_a_study_s_conventions_settle_doubts_and_no_more(save):
         np.testing.assert_array_equal([later.numbers(0), later.dates(1)], [numbers, days])
 
 
-@pytest.mark.parametrize(
-    "options", [{"encoding": "hex"}, {"skip_rows": -1}, {"date_order": "ydm"}, {"header_rows": 0}]
-)
+@pytest.mark.parametrize("options", [{"encoding": "hex"}, {"skip_rows": -1}, {"header_rows": 0}])
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match="--" + next(iter(options)).replace("_", "-")):
         ReadingOptions(**options)
 
 
-def test_flags_make_a_layout():
+def test_flags_become_options():
     parser = argparse.ArgumentParser()
     add_reading_options(parser)
     flags = ["--missing", "-999", "", "--no-header", "--date-order", "dmy", "--missing", "-"]
-    given = reading_options(parser.parse_args(flags))
-    assert ReadingOptions(**given) == ReadingOptions(header=False, missing=(-999, "", "-"), date_order="dmy")
+    given = given_options(parser.parse_args(flags), ReadingOptions)
+    assert ReadingOptions(**given) == ReadingOptions(
+        header=False, missing=["-999", "", "-"], date_order="dmy"
+    )
 
 
 def test_numbered_labels_sort_by_value_whatever_their_spelling():

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from study_support import frame, prepared
 
 from optreport.errors import InputError
 from optreport.reader.frames import table_from_frame
 from optreport.reader.labels import UNSEEN
-from optreport.reader.options import Conventions, ReadingOptions
+from optreport.reader.options import ReadingOptions
 from optreport.reader.table import read_table
 from optreport.study.prepare.columns import (
-    IDENTIFIERS,
     Feature,
     interpret,
     missing_count,
@@ -18,6 +18,7 @@ from optreport.study.prepare.columns import (
     read_times,
 )
 from optreport.study.prepare.notes import reading_notes, sentinels
+from optreport.study.prepare.records import IDENTIFIERS, Exclusion
 from optreport.study.prepare.target import read_target
 from optreport.study.prepare.validation_file import read_validation_file
 
@@ -27,8 +28,8 @@ PICKS = np.random.default_rng(1).permutation(ROWS)
 
 
 def table_of(layout=None, **columns):
-    frame = pd.DataFrame({name: np.resize(np.array(cells, object), ROWS) for name, cells in columns.items()})
-    return table_from_frame(frame, layout)
+    table = pd.DataFrame({name: np.resize(np.array(cells, object), ROWS) for name, cells in columns.items()})
+    return table_from_frame(table, layout)
 
 
 def meaning(cells, name="x", insist=False, **options):
@@ -179,12 +180,12 @@ def test_other_dates(name, cells, days):
 
 def test_an_order_in_doubt_is_never_guessed():
     cells = ["01/02/1970", "03/02/1970"]
-    assert "--date-order" in meaning(cells)
+    assert meaning(cells) is Exclusion.AMBIGUOUS_DATES
     with pytest.raises(InputError, match=r"“01/02/1970” .* --date-order"):
         meaning(cells, insist=True)
     assert meaning(cells, date_order="dmy")[1][:2].tolist() == [31, 33]
     assert meaning(cells, date_order="mdy")[1][:2].tolist() == [1, 60]
-    assert "--date-order" in meaning(["24-01-15", "24-02-16"])
+    assert meaning(["24-01-15", "24-02-16"]) is Exclusion.AMBIGUOUS_DATES
     with pytest.raises(InputError, match="line 2: “02/14/1970” in column “x” is not a date of the calendar"):
         meaning(["13/02/1970", "02/14/1970"], insist=True)
 
@@ -198,11 +199,10 @@ def test_time_may_be_numbers_but_not_words():
 
 def test_a_validation_file_is_read_with_the_study_s_conventions(tmp_path):
     (tmp_path / "later.csv").write_text("Later days\nY,x,note\n1.5,-999,a\nNA,2,b\n2.5,3,c\n")
-    values, targets, notes = read_validation_file(
-        str(tmp_path / "later.csv"), {}, [Feature("x", None)], "y", [], Conventions(missing=["-999"])
-    )
-    np.testing.assert_array_equal([values[:, 0], targets], [[np.nan, 3], [1.5, 2.5]])
-    assert [note.text for note in notes] == [
+    studied = prepared(tmp_path, frame()[["a", "y"]].rename(columns={"a": "x"}), missing=[-999])
+    later = read_validation_file(tmp_path / "later.csv", ReadingOptions(), studied)
+    np.testing.assert_array_equal([later.values[:, 0], later.target], [[np.nan, 3], [1.5, 2.5]])
+    assert [note.text for note in later.notes] == [
         "later.csv: Line 1 (“Later days”) was skipped above the header.",
         "later.csv: 1 row was left out because “Y” is “NA”.",
     ]

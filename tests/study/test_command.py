@@ -10,13 +10,15 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import study_support
 from study_support import MODULES, frame
 from support import PROJECT, Pdf
 
 from optreport.engine.launch import build
 from optreport.errors import InputError
 from optreport.files import file_digest
-from optreport.study.jobs import model_in
+from optreport.reader import table as reader
+from optreport.study.models.loading import model_in
 from optreport.study.project import projects
 
 NAMES = {"a": "<b>", "b": "{{ x }}", "colour": "$a_b$", "y": "=1+1"}
@@ -165,7 +167,7 @@ def test_an_owner_left_by_the_last_release_still_holds_its_name(tmp_path):
         (
             {"file": "a.csv", "target": "y"},
             {"mine": "optreport.arrays"},
-            "neither defines MODEL nor calls run_model",
+            "must define MODEL = Model(…) at its top level",
         ),
     ],
 )
@@ -175,16 +177,21 @@ def test_faults_in_the_config(tmp_path, study, models, message):
         planned(tmp_path, {"a": study}, MODULES | {"regression": MODULES["regression"] | models})
 
 
-def test_a_model_may_be_made_in_the_main_block_as_the_last_release_allowed(tmp_path, monkeypatch):
-    (tmp_path / "made_late.py").write_text(
-        "from optreport.study.jobs import run_model\n"
-        "from optreport.study.model import Model\n"
-        "MODEL = Model('unused', '', print)\n"
-        "if __name__ == '__main__':\n"
-        "    run_model(Model('late', '', print))\n"
-    )
+def test_a_module_that_calls_run_model_is_told_how_to_upgrade(tmp_path, monkeypatch):
+    (tmp_path / "old_style.py").write_text("from optreport.study.jobs import run_model\n")
     monkeypatch.syspath_prepend(tmp_path)
-    assert model_in("made_late", "models.regression.late").label == "late"
+    with pytest.raises(InputError, match=r"must define MODEL = .* in place of .* run_model"):
+        model_in("old_style", "models.regression.old")
+
+
+def test_each_file_is_read_once(tmp_path, monkeypatch):
+    opened, open_source = [], reader.open_source
+    monkeypatch.setattr(
+        reader, "open_source", lambda path, *a, **k: opened.append(path.name) or open_source(path, *a, **k)
+    )
+    frame(seed=1).to_csv(tmp_path / "later.csv", index=False)
+    study_support.studied(tmp_path, frame(), "ridge", seeds=1, validation=["later.csv"], typeset=False)
+    assert opened == ["table.csv", "later.csv"]
 
 
 def test_what_is_compiled_ahead_is_what_a_study_calls(tmp_path):

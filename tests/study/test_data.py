@@ -16,7 +16,7 @@ def parts(split):
 
 
 def left_out(result):
-    return {row["column"]: row["reason"] for row in result.tables["left_out"]}
+    return {name: reason.value for name, reason in result.left_out.items()}
 
 
 @pytest.mark.parametrize(
@@ -63,10 +63,10 @@ def test_what_is_left_out_and_what_is_not(tmp_path):
         "same": "constant",
         "nothing": "empty",
     }
-    kinds = {row["column"]: row["kind"] for row in result.tables["columns"]}
+    kinds = {row.column: row.kind for row in result.column_records}
     assert kinds == {"a": "numbers", "colour": "categories", "income": "numbers", "year": "categories"}
     assert result.profile["rows"] == 118 and "2 rows were left out" in result.profile["notes"][0]["text"]
-    assert [row["column"] for row in prepared(tmp_path, table, features=["serial,a"]).tables["columns"]] == [
+    assert [row.column for row in prepared(tmp_path, table, features=["serial,a"]).column_records] == [
         "a",
         "serial",
     ]
@@ -93,10 +93,10 @@ def test_what_is_left_out_and_what_is_not(tmp_path):
         (lambda t: t, {"metric": "auc"}, "regression, whose metrics are rmse, mse, mae; not auc"),
         (lambda t: t, {"time": "y"}, "is the target"),
         (lambda t: t, {"time": "colour"}, "neither dates nor numbers"),
-        (lambda t: t.assign(a=[1, 2] * 60), {"time": "a", "block_seeds": [1]}, "three different times"),
+        (lambda t: t.assign(a=[1, 2] * 60), {"time": "a", "seeds": 1}, "three different times"),
         (
             lambda t: t.assign(a=range(120), b=list(range(6)) * 20),
-            {"time": "a", "group": "b", "block_seeds": [1]},
+            {"time": "a", "group": "b", "seeds": 1},
             "leave --group out",
         ),
         (lambda t: t[["y"]].assign(c=1), {}, "no column is left"),
@@ -114,7 +114,7 @@ def test_a_giveaway_is_found_and_a_good_feature_is_not(tmp_path, classes):
     table = table.assign(code=np.exp(place / 20) + np.random.default_rng(0).normal(size=120) * 1e-4)
     if classes:
         table["word"] = "is " + table["y"]
-    flagged = {row["column"] for row in prepared(tmp_path, table).tables["columns"] if row["giveaway"]}
+    flagged = {row.column for row in prepared(tmp_path, table).column_records if row.giveaway}
     assert flagged == ({"code", "word"} if classes else {"code"})
 
 
@@ -199,9 +199,7 @@ def test_the_columns_of_a_formula_are_named(tmp_path, formula, named):
     amounts = pd.DataFrame(np.random.default_rng(0).uniform(1, 60, (120, 3)).round(1), columns=list("uvw"))
     table = frame().join(amounts).assign(y=formula)
     table.loc[:5, "b"] = np.nan
-    assert {
-        row["column"] for row in prepared(tmp_path, table).tables["columns"] if row["in_formula"]
-    } == named
+    assert {row.column for row in prepared(tmp_path, table).column_records if row.in_formula} == named
 
 
 def test_rare_categories_count_as_one_input(tmp_path):
@@ -244,7 +242,7 @@ def test_in_time_everything_is_fitted_on_earlier_rows_whatever_the_order_of_the_
         when=pd.Timestamp("2021-05-01") + pd.to_timedelta(steps, "D") if as_dates else steps
     )
     table.loc[0, "when"] = None
-    options = {"time": "when", "block_seeds": [1, 2, 3]}
+    options = {"time": "when", "seeds": 3}
     result = prepared(tmp_path, table.sample(frac=1, random_state=0), **options)
     dataset, times = result.dataset, result.dataset.times
     assert np.array_equal(dataset.values, dataset_of(tmp_path, table, **options).values)
@@ -258,7 +256,7 @@ def test_in_time_everything_is_fitted_on_earlier_rows_whatever_the_order_of_the_
 
 def test_in_time_a_group_is_not_trained_on_before_it_is_tested(tmp_path):
     table = frame().assign(when=range(120), patient=np.arange(120) // 7)
-    dataset = dataset_of(tmp_path, table, time="when", group="patient", block_seeds=[1, 2])
+    dataset = dataset_of(tmp_path, table, time="when", group="patient", seeds=2)
     for split in map(dataset.split, (1, 2)):
         assert not set(table["patient"][split.training]) & set(table["patient"][split.test])
 
@@ -278,8 +276,8 @@ def test_values_are_shown_as_people_write_them(values, shown):
 
 def test_categories_are_listed_from_the_commonest(tmp_path):
     table = frame().assign(colour=np.repeat(list("abcdef"), [1, 1, 1, 17, 60, 40]))
-    (row,) = (row for row in prepared(tmp_path, table).tables["columns"] if row["column"] == "colour")
-    assert (row["values"], row["rare"]) == ("e, f, d, a and 2 more", 3)
+    (row,) = (row for row in prepared(tmp_path, table).column_records if row.column == "colour")
+    assert (row.values, row.rare) == ("e, f, d, a and 2 more", 3)
 
 
 @pytest.mark.parametrize(
@@ -288,7 +286,7 @@ def test_categories_are_listed_from_the_commonest(tmp_path):
 )
 def test_folds_share_a_subsample_only_where_none_is_scored_on_its_rows(tmp_path, most, options, fits):
     table = frame(3, rows=400).assign(shop=np.arange(400) % 25)
-    dataset = dataset_of(tmp_path, table, block_seeds=[1], **options)
+    dataset = dataset_of(tmp_path, table, seeds=1, **options)
     split = dataset.split(1)
     samples = dataset.samples_of_folds(split, most, seed=1)
     assert len(set(map(id, samples))) == fits

@@ -22,9 +22,9 @@ from optreport.study.fit.member import predict, scores_of
 from optreport.study.fit.selection import select
 from optreport.study.fit.training import class_weights, train
 from optreport.study.fit.tuning import grid_of, run_split
-from optreport.study.jobs import model_in
 from optreport.study.metrics import decide, rmse
 from optreport.study.model import Model, Trained
+from optreport.study.models.loading import model_in
 from optreport.study.predictor import Predictor
 from optreport.study.settings import AVERAGE, BASELINES, SELECTED
 from optreport.study.summary import model_scores
@@ -106,7 +106,7 @@ def test_test_rows_influence_neither_the_choice_nor_each_other(tmp_path, task, n
 def test_it_survives_the_smallest_tables(tmp_path, task, name, time):
     table = frame(rows=10).assign(colour=["red"] * 9 + ["blue"], b=[1] + [None] * 8 + [2], when=range(10))
     table["y"] = list("pppppqqqqr") if task == "classification" else [0.5] * 8 + [1, 2]
-    dataset = dataset_of(tmp_path, table, time=time, block_seeds=[1])
+    dataset = dataset_of(tmp_path, table, time=time, seeds=1)
     tuned = run_split(MODELS[name], dataset, 1)
     final = run_final(MODELS[name], dataset, {1: tuned})
     assert np.isfinite(tuned.choice.tested).all()
@@ -248,4 +248,4 @@ def test_a_model_without_fits_has_no_status_unless_it_is_a_closed_form(tmp_path)
 
     dataset = dataset_of(tmp_path, frame())
     for model, status in ((Model("mine", "", fit), ""), (MODELS["ridge"], "closed form")):
-        assert run_final(model, dataset, {1: run_split(model, dataset, 1)}).about["status"] == status
+        assert run_final(model, dataset, {1: run_split(model, dataset, 1)}).about.status == status

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from optreport.cli.reading import add_reading_options, reading_options
+from optreport.cli.reading import add_reading_options, given_options
 
 
 def add_parser(commands: Any) -> None:
@@ -35,6 +35,8 @@ def _predict(options: argparse.Namespace) -> None:
     predictions = Predictions(
         read_model(options.model), options.probabilities, options.interval, options.keep
     )
-    write_predictions(predictions, options.file, ReadingOptions(**reading_options(options)), sys.stdout)
+    write_predictions(
+        predictions, options.file, ReadingOptions(**given_options(options, ReadingOptions)), sys.stdout
+    )
     for note in predictions.notes():
         print(f"note: {note}", file=sys.stderr)

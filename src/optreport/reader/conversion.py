@@ -14,8 +14,10 @@ _AS_NAN = {spelling: "nan" for text in MISSING for spelling in (text, text.upper
 
 
 class BadCell(Exception):
-    def __init__(self, text: str, problem: str) -> None:
-        self.text, self.problem = text, problem
+    """A cell cannot be converted. It `may_mean_missing` if it is nothing like a number or a date."""
+
+    def __init__(self, text: str, problem: str, may_mean_missing: bool = False) -> None:
+        self.text, self.problem, self.may_mean_missing = text, problem, may_mean_missing
 
 
 def _plain_numbers(column: Sequence[str], mark: str) -> Array | None:
@@ -41,9 +43,10 @@ def _each(column: Sequence[str], missing_keys: MissingKeys, read: Callable[[str]
 def to_numbers(column: Sequence[str], mark: str, missing_keys: MissingKeys) -> Array:
     def read(text: str) -> float:
         value = parse_number(text, mark)
+        if value is None and is_number(text):
+            raise BadCell(text, f"does not have this column's decimal mark “{mark}”")
         if value is None:
-            other_mark = f"does not have this column's decimal mark “{mark}”"
-            raise BadCell(text, other_mark if is_number(text) else "is not a number")
+            raise BadCell(text, "is not a number", may_mean_missing=True)
         if abs(value) > limits.LARGEST_NUMBER:
             raise BadCell(text, "is too large")
         return value
@@ -62,8 +65,10 @@ def to_dates(column: Sequence[str], order: str, missing_keys: MissingKeys) -> Ar
         value = parse_date(text, order)
         if value is None and (number := parse_number(text.replace(",", "."), ".")):
             value = from_serial(number)
+        if value is None and is_date(text):
+            raise BadCell(text, "is not a date of the calendar")
         if value is None:
-            raise BadCell(text, "is not a date of the calendar" if is_date(text) else "is not a date")
+            raise BadCell(text, "is not a date", may_mean_missing=True)
         return value
 
     return _each(column, missing_keys, read)

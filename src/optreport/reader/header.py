@@ -23,12 +23,13 @@ def _span(lines: list[Line]) -> str:
     )
 
 
-def _skipped(lines: list[Line], what: str) -> list[Note]:
+def _skipped(lines: list[Line], what: str, may_name_columns: bool = False) -> list[Note]:
     if not lines:
         return []
     start = " ".join(" ".join(dict.fromkeys(lines[0][1])).split())
     start = start if len(start) <= 40 else start[:39] + "…"
-    return [Note(f"{_span(lines).capitalize()} (“{start}”) {'were' if lines[1:] else 'was'} skipped {what}.")]
+    text = f"{_span(lines).capitalize()} (“{start}”) {'were' if lines[1:] else 'was'} skipped {what}."
+    return [Note(text, may_name_columns=may_name_columns)]
 
 
 def find_header(
@@ -68,9 +69,12 @@ def find_header(
     if options.header is None and end < len(rows):
         _refuse_data_as_header(rows[place], rows[end:], pattern, has_options)
     why = "as part of the header"
-    if has_options and not options.header_rows and end == place + 2 and pattern.could_name_all(rows[end - 1]):
+    may_name_columns = (
+        has_options and not options.header_rows and end == place + 2 and pattern.could_name_all(rows[end - 1])
+    )
+    if may_name_columns:
         why += f"; --skip-rows {top[end - 1][0] - 1} would take the names from line {top[end - 1][0]}"
-    notes = _skipped(top[:place], "above the header") + _skipped(top[place + 1 : end], why)
+    notes = _skipped(top[:place], "above the header") + _skipped(top[place + 1 : end], why, may_name_columns)
     return Header(rows[place][: filled_width(rows[place])], end, notes)
 
 

@@ -1,46 +1,60 @@
 """What a user can say about a file, and what the reader says back. Nothing here imports NumPy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
 
 from optreport.errors import InputError
 
-DECIMALS = ("point", "comma")
-DATE_ORDERS = ("dmy", "mdy", "ymd")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 
+Name = str | int  # a column without a header goes by its number
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
-@dataclass(frozen=True)
-class ReadingOptions:
-    """The options for reading. `header=None` expects one, and checks that it looks like one."""
 
-    header: bool | None = None
-    skip_rows: int = 0
-    decimal: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    missing: Sequence[str] | None = None  # None for the usual texts
-    date_order: str | None = None
-    header_rows: int | None = None
-    numeric: Sequence[str] = ()
+def option(text: str, metavar: str | None = None, *, one_per_flag: bool = False, **limits: Any) -> Meta:
+    """Describes a field that is a config key, a keyword of `run_study` and a command-line flag at once.
+
+    `text` and `metavar` are for --help. A list takes several values after one flag, unless `one_per_flag`.
+    `limits` are msgspec's constraints: `seeds: Annotated[int, option("the number of splits", "N", ge=1)]`.
+    """
+    return Meta(description=text, extra={"metavar": metavar, "one_per_flag": one_per_flag}, **limits)
+
+
+class ReadingOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How a file is read. Where an option is None, the reader infers it or asks for it."""
+
+    header: Annotated[
+        bool | None, option("whether the first row names the columns; without it they go by number, from 1")
+    ] = None
+    skip_rows: Annotated[int, option("lines above the header, if that is in doubt", "N")] = 0
+    header_rows: Annotated[int | None, option("the header has N rows; the first names the columns", "N")] = (
+        None
+    )
+    sheet: Annotated[Name | None, option("the sheet of a workbook that has several", "NAME")] = None
+    encoding: Annotated[str | None, option("such as windows-1252 or utf-16, if it is not UTF-8", "NAME")] = (
+        None
+    )
+    missing: Annotated[
+        Sequence[str | int | float] | None,
+        option('what means missing, such as -999 (default: NA, null, ? and the like; "" for none)', "TEXT"),
+    ] = None
+    decimal: Annotated[DecimalMark | None, option("the decimal mark, if the file leaves it open")] = None
+    date_order: Annotated[DateOrder | None, option("the order of dates such as 01/02/2024, likewise")] = None
+    numeric: Annotated[
+        Sequence[Name],
+        option("these hold amounts, though they have leading zeros or look like dates", "COLUMN"),
+    ] = ()
 
     def __post_init__(self) -> None:
-        for key in ("missing", "numeric"):
-            if (given := getattr(self, key)) is not None:  # a config gives -999 as a number
-                texts = [given] if isinstance(given, str | int | float) else given
-                object.__setattr__(self, key, tuple(str(text).strip() for text in texts))
         if self.skip_rows < 0:
             raise InputError("--skip-rows cannot be negative")
         if self.header_rows is not None and (self.header_rows < 1 or self.header is False):
             raise InputError("--header-rows must be at least 1, and cannot go with --no-header")
-        for option, value, choices in (
-            ("--decimal", self.decimal, DECIMALS),
-            ("--date-order", self.date_order, DATE_ORDERS),
-        ):
-            if value not in (None, *choices):
-                raise InputError(f"{option} must be {' or '.join(choices)}, not “{value}”")
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
@@ -48,17 +62,19 @@ class ReadingOptions:
                 f"--encoding “{self.encoding}” is not known; common ones are windows-1252 and utf-16"
             ) from None
 
-
-KEYS = tuple(field.name for field in fields(ReadingOptions))
+    @property
+    def missing_texts(self) -> list[str] | None:
+        """`missing` as text, since a config gives -999 as a number."""
+        return None if self.missing is None else [str(entry).strip() for entry in self.missing]
 
 
 @dataclass(frozen=True)
 class Conventions:
-    """How a study's file was spelt. `missing` holds for later files too; the others only settle doubts."""
+    """How a study's file was written. `missing` holds for later files too; the others only settle doubts."""
 
     missing: list[str] | None = None
-    decimal: Literal["point", "comma"] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,7 @@ class Note:
 
     text: str
     warning: bool = False
+    may_name_columns: bool = False  # it is about a skipped row that could be the header
 
 
 def stem(path: Path) -> str:

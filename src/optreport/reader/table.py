@@ -1,11 +1,13 @@
 """The one reader of users' tables. It gives what a clean file would, or says what is in the way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn, Self
+
+from msgspec import structs
 
 from optreport.arrays import Array
 from optreport.errors import InputError
@@ -15,7 +17,7 @@ from optreport.reader.cells import TOTAL, MissingKeys, missing_keys_of, normalis
 from optreport.reader.conversion import BadCell, to_dates, to_numbers
 from optreport.reader.formats import MARKS, AmbiguousCell, Formats
 from optreport.reader.labels import encode, find_levels
-from optreport.reader.options import Conventions, Note, ReadingOptions
+from optreport.reader.options import Conventions, Name, Note, ReadingOptions
 from optreport.reader.source import Source, column_names, holds_row_names, open_source
 
 CHUNK_ROWS = 20_000
@@ -23,8 +25,14 @@ _CHUNK_BYTES = 20_000_000
 _ROWS_THAT_SHOW_FORMATS = 200
 
 
+class AmbiguousDates(InputError):
+    """Nothing says whether a column's dates have the day or the month first."""
+
+
 @dataclass(frozen=True)
 class Table:
+    """The cells of a file or data frame as text, and their conversion one column at a time."""
+
     file: str
     names: list[str]
     columns: Columns  # the cells as they were written
@@ -32,7 +40,7 @@ class Table:
     formats: Formats
     notes: list[Note] = field(default_factory=list)
     has_row_names: bool = False  # in its first column
-    has_options: bool = True
+    has_options: bool = True  # whether messages may name command-line options
 
     @cached_property
     def lines(self) -> list[int]:
@@ -41,7 +49,7 @@ class Table:
 
     @cached_property
     def missing_keys(self) -> MissingKeys:
-        return missing_keys_of(self.options.missing)
+        return missing_keys_of(self.options.missing_texts)
 
     def fail(self, problem: str) -> NoReturn:
         raise InputError(f"{self.file}: {problem}")
@@ -51,9 +59,14 @@ class Table:
 
     def find(self, name: str) -> int:
         if not self.has(name):
-            skipped = "".join(f". {note.text[:-1]}" for note in self.notes if "--skip-rows" in note.text)
+            skipped = "".join(f". {note.text[:-1]}" for note in self.notes if note.may_name_columns)
             self.fail(f"there is no column “{name}”; the columns are {', '.join(self.names)}{skipped}")
         return [normalise(known) for known in self.names].index(normalise(name))
+
+    def find_all(self, names: Iterable[Name]) -> list[int]:
+        """Finds the columns of an option. `--drop a,b` means two, unless one has that very name."""
+        texts = map(str, names)
+        return [self.find(part) for text in texts for part in ([text] if self.has(text) else text.split(","))]
 
     def cells(self, index: int) -> list[str]:
         """The cells of a column whose values are needed."""
@@ -91,16 +104,16 @@ class Table:
                 column, self.formats.date_order(index, list(dict.fromkeys(column))), self.missing_keys
             )
         except AmbiguousCell as cell:
-            self.fail(
-                f"“{cell}” in column “{self.names[index]}” could have the day or the month first; "
-                "give the order with --date-order dmy, mdy or ymd"
-            )
+            raise AmbiguousDates(
+                f"{self.file}: “{cell}” in column “{self.names[index]}” could have the day or the month "
+                "first; give the order with --date-order dmy, mdy or ymd"
+            ) from None
         except BadCell as fault:
             self._refuse_cell(index, fault, "correct it")
 
     def _refuse_cell(self, index: int, fault: BadCell, advice: str) -> NoReturn:
         line = self.lines[self.columns[index].index(fault.text)]
-        if self.has_options and fault.problem in ("is not a number", "is not a date"):
+        if self.has_options and fault.may_mean_missing:
             advice += " (if it means that there is no value, list it in --missing)"
         self.fail(
             f"line {line}: “{fault.text[:60]}” in column “{self.names[index]}” {fault.problem}; {advice}"
@@ -126,10 +139,9 @@ class Table:
 
     def conventions(self) -> Conventions:
         """What a saved model keeps, from the columns that have been read so far."""
-        missing = None if self.options.missing is None else list(self.options.missing)
         decimal = next((name for name, mark in MARKS.items() if mark == self.formats.marks.shared()), None)
         found: list[Any] = [decimal, self.formats.orders.shared()]
-        return Conventions(missing, *found)
+        return Conventions(self.options.missing_texts, *found)
 
 
 def with_conventions(options: ReadingOptions | None, usual: Conventions) -> ReadingOptions:
@@ -137,7 +149,7 @@ def with_conventions(options: ReadingOptions | None, usual: Conventions) -> Read
     options = options or ReadingOptions()
     if usual.missing is None:
         return options
-    return replace(options, missing=[*usual.missing, *(options.missing or ())])
+    return structs.replace(options, missing=[*usual.missing, *(options.missing or ())])
 
 
 def _top_cells(source: Source) -> list[str]:
@@ -163,7 +175,9 @@ def read_table(
     """
     has_options, usual = options is not None, conventions or Conventions()
     options = with_conventions(options, usual)
-    with open_source(path, options, missing_keys_of(options.missing), has_options, any_size=False) as source:
+    with open_source(
+        path, options, missing_keys_of(options.missing_texts), has_options, any_size=False
+    ) as source:
         blocks, rows = [], 0
         for block in source.blocks:
             blocks.append(block)
@@ -188,7 +202,7 @@ def read_chunks(
     """A file of any length, some rows at a time. Only the first chunk has notes."""
     usual = conventions or Conventions()
     options = with_conventions(options, usual)
-    missing_keys = missing_keys_of(options.missing)
+    missing_keys = missing_keys_of(options.missing_texts)
 
     def reread() -> Iterator[Block]:
         with open_source(path, options, missing_keys, has_options=True, any_size=True) as again:

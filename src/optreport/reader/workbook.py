@@ -20,6 +20,7 @@ _SHEET_ROWS = 2**20  # all that the format allows
 
 def open_workbook(path: Path, options: ReadingOptions, has_options: bool, any_rows: bool) -> RawRows:
     most_rows = _SHEET_ROWS if any_rows else limits.MOST_ROWS + options.skip_rows + (options.header_rows or 1)
+    asked = None if options.sheet is None else str(options.sheet)
     try:
         with ZipFile(path) as archive, path.open("rb") as stream:
             if sum(member.file_size for member in archive.infolist()) > limits.MOST_MEGABYTES * 10**6:
@@ -30,10 +31,10 @@ def open_workbook(path: Path, options: ReadingOptions, has_options: bool, any_ro
             scans = {
                 name: scan_sheet(archive, file, styles, sizes, most_rows)
                 for name, file in sheet_files(archive).items()
-                if not options.sheet or name.casefold() == options.sheet.casefold()
+                if not asked or name.casefold() == asked.casefold()
             }
             book = CalamineWorkbook.from_filelike(stream)
-        name = _choose(book, scans, options.sheet, has_options)
+        name = _choose(book, scans, asked, has_options)
         _refuse_large(scans[name], most_rows)
         sheet = book.get_sheet_by_name(name)
     except InputError:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -13,43 +13,15 @@ from optreport.csv_files import read_csv
 from optreport.errors import InputError
 from optreport.files import write_atomically
 from optreport.reader.frames import check_frame, table_from_frame
-from optreport.reader.options import stem
+from optreport.reader.options import Name, stem
 from optreport.study.launch import build_study
 from optreport.study.names import check_name, usable_name
 from optreport.study.saved.model import SavedModel
 from optreport.study.saved.predict import Predictions
 from optreport.study.saved.reading import read_model
-from optreport.study.settings import Metric, Name, Task
+from optreport.study.settings import Study
 
 File = str | PathLike[str]
-
-_LISTS = ("features", "drop", "categorical", "validation", "missing", "numeric")
-
-
-class Options(TypedDict, total=False):
-    """Those of `optreport study`; docs/studies.md gives their meanings and defaults."""
-
-    task: Task
-    metric: Metric
-    features: Sequence[Name]
-    drop: Sequence[Name]
-    categorical: Sequence[Name]
-    group: Name
-    time: Name
-    validation: Sequence[pd.DataFrame | File]
-    seeds: int
-    first_seed: int
-    folds: int
-    test_fraction: float
-    header: bool
-    header_rows: int
-    skip_rows: int
-    decimal: Literal["point", "comma"]
-    sheet: Name
-    encoding: str
-    missing: Sequence[str | float]
-    date_order: Literal["dmy", "mdy", "ymd"]
-    numeric: Sequence[Name]
 
 
 def run_study(
@@ -60,12 +32,20 @@ def run_study(
     out: File = ".",
     cores: int | None = None,
     configfile: File | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> pd.DataFrame:
-    """Does what `optreport study` does, and returns summary.csv.
+    """Compares models that predict one column of a table, as `optreport study` does.
 
-    Its `attrs` hold the "answer" in words, and the paths of the "report" and the "model". A study of a data
-    frame is named after its target, unless it is given a `name`. A fault in the input raises InputError.
+    `data` is a data frame or the path of a file, and `target` is the column to predict. The report and the
+    results go under `out`, and are called `name`: by default the file's stem, or for a frame the target.
+    `cores` limits the processes, and `configfile` can add models. `options` are those of the command, such
+    as `drop=["year"]` or `test_fraction=0.3`. A fault in the input raises InputError.
+
+    It returns summary.csv. The frame's `attrs` hold the "answer" in words, and the paths of the "report" and
+    the "model":
+
+        summary = run_study("penguins.csv", "species", seeds=3)
+        print(summary.attrs["answer"])
     """
     study = {
         key: _plain(key, value) for key, value in {"target": target, **options}.items() if value is not None
@@ -97,15 +77,16 @@ def run_study(
 
 
 def _plain(key: str, value: Any) -> Any:
-    """An option as a config would hold it: a list where there can be several, and no NumPy numbers."""
-    if key not in _LISTS:
+    """Returns an option as a config would hold it: a list where there can be several, and no NumPy types."""
+    declared = get_type_hints(Study).get(key)
+    if Sequence not in map(get_origin, (declared, *get_args(declared))):
         return value.item() if isinstance(value, np.generic) else value
     is_one = np.isscalar(value) or isinstance(value, PathLike | pd.DataFrame)
     return [_plain("", entry) for entry in ([value] if is_one else value)]
 
 
 def _as_file(data: pd.DataFrame | File, file: Path) -> File:
-    """The workflow's jobs read a frame from a file."""
+    """Writes a frame to `file`, since the workflow runs in another process."""
     if not isinstance(data, pd.DataFrame):
         return data
     check_frame(data)
@@ -114,7 +95,7 @@ def _as_file(data: pd.DataFrame | File, file: Path) -> File:
 
 
 def _options_for(frame: pd.DataFrame, study: dict[str, Any]) -> dict[str, Any]:
-    """They say what a file would lose. A frame marks its own gaps, so its text “NA” is a label."""
+    """Adds the options that a CSV file needs to mean what the frame does, in which “NA” is a label."""
     coded = [str(column) for column, kind in frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)]
     target = str(study["target"])
     known: dict[str, Any] = {"header": True, "header_rows": 1, "decimal": "point", "missing": [""]}
@@ -139,7 +120,11 @@ class TrainedModel:
     def predict(
         self, frame: pd.DataFrame, *, probabilities: bool = False, interval: float | None = None
     ) -> pd.DataFrame:
-        """The columns that `optreport predict` writes, with the frame's index. Its notes become warnings."""
+        """Returns the columns that `optreport predict` writes, with the frame's index.
+
+        `probabilities` adds a column for each class. `interval`, such as 0.9, adds `lower` and `upper` for a
+        number. Notes on missing or unusual values become warnings.
+        """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"predict takes a data frame, not {type(frame).__name__}")
         predictions = Predictions(self._saved, probabilities, interval)
@@ -167,5 +152,8 @@ def _typed(labels: Sequence[str]) -> dict[str, Any]:
 
 
 def load_model(path: File) -> TrainedModel:
-    """From a study's model.json. A damaged file raises InputError."""
+    """Reads the model.json at `path`, which a study saved. A damaged file raises InputError.
+
+    load_model("results/studies/penguins/model.json").predict(new_rows, probabilities=True)
+    """
     return TrainedModel(read_model(Path(path)))

@@ -1,17 +1,13 @@
-"""The names that a user gives: of columns, and of a study, which one study must not take from another."""
+"""A study's name, which one study must not take from another."""
 
 import json
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypedDict
 
 from optreport.errors import InputError
 from optreport.files import file_digest
-
-if TYPE_CHECKING:
-    from optreport.reader.table import Table
 
 # Snakemake gives braces and <…> a meaning in paths.
 _UNUSABLE = re.compile(r"[/\\{}\x00-\x1f]|<(?=[^<>]*>)|^[.\s]|\s$")
@@ -20,9 +16,12 @@ _LONGEST = 100
 _RENAME = "choose another with --name, or under studies in the config"
 
 
-def named_columns(table: "Table", names: Sequence[str]) -> list[int]:
-    """`--drop a,b` means two columns, unless one has that very name."""
-    return [table.find(part) for name in names for part in ([name] if table.has(name) else name.split(","))]
+class Owner(TypedDict):
+    """The content of owner.json."""
+
+    file: str
+    digest: str
+    target: str
 
 
 def usable_name(stem: str) -> str:
@@ -40,9 +39,13 @@ def check_name(name: str) -> None:
         raise InputError(f"“{name}” cannot be a study's name; {_RENAME}")
 
 
-def claim(name: str, file: Path, target: str) -> dict[str, str]:
-    """For owner.json. A name stays with its file and target, even if the file is edited or moved."""
-    own = {"file": os.path.relpath(file), "digest": file_digest(file), "target": " ".join(target.split())}
+def claim(name: str, file: Path, target: str) -> Owner:
+    """Refuses another study's name. A name stays with its file and target, even if it is moved."""
+    own: Owner = {
+        "file": os.path.relpath(file),
+        "digest": file_digest(file),
+        "target": " ".join(target.split()),
+    }
     if (record := folder_of(name) / "owner.json").exists():
         try:
             owner = json.loads(record.read_bytes())

@@ -9,10 +9,9 @@ from optreport.engine.project import Project
 from optreport.engine.steps import steps_in
 from optreport.errors import InputError
 from optreport.paths import TEMPLATES
-from optreport.reader.options import KEYS, Conventions
 from optreport.study import steps
-from optreport.study.jobs import model_in
 from optreport.study.metrics import NAMES
+from optreport.study.models.loading import model_in
 from optreport.study.names import check_name, claim, folder_of
 from optreport.study.prepare.table import prepare
 from optreport.study.prepare.validation_file import read_validation_file
@@ -54,55 +53,30 @@ def projects(studies: Mapping[str, Any], models: Mapping[str, Any], find: Find) 
     return [_project(name, study, modules, find) for name, study in asked.items()]
 
 
-def _texts(value: Any) -> Any:
-    """Columns and sheets may go by number."""
-    return value if value is None else list(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def _reading(study: Study) -> dict[str, Any]:
-    """The arguments of `prepare`."""
-    layout = {key: getattr(study, key) for key in KEYS} | {"sheet": _texts(study.sheet)}
-    names = {
-        key: _texts(getattr(study, key))
-        for key in ("target", "features", "drop", "categorical", "group", "time")
-    }
-    reading = names | {key: getattr(study, key) for key in ("task", "metric", "folds", "test_fraction")}
-    # Random splits do not depend on one another, so more seeds must leave the rest of the reading as it is.
-    return reading | {"layout": layout, "block_seeds": [] if study.time is None else study.split_seeds}
-
-
 def _project(name: str, study: Study, modules: Models, find: Find) -> Project:
     check_name(name)
     file, *validation_files = (find(path, f"study “{name}”") for path in (study.file, *study.validation))
-    own, reading = claim(name, file, str(study.target)), _reading(study)
-    # Reading the files now shows their faults before any job runs; and the task decides which models do.
-    prepared = prepare(file, **reading)
-    dataset, profile = prepared.dataset, prepared.profile
-    conventions = Conventions(**profile["conventions"])
-    for other in validation_files:
-        read_validation_file(
-            str(other),
-            reading["layout"],
-            prepared.features,
-            profile["target"],
-            profile["classes"],
-            conventions,
-        )
+    owner = claim(name, file, str(study.target))
+    # The files are read here and nowhere else: the task decides which models run, and a fault shows before
+    # any job does. The steps get the arrays as settings, and so depend on the values and not on the bytes.
+    prepared = prepare(file, study)
+    validation_sets = [read_validation_file(other, study, prepared) for other in validation_files]
 
-    task = profile["task"]
+    dataset, task = prepared.dataset, prepared.profile["task"]
     learners = {
         key: model_in(module, f"models.{task}.{key}")
         for key, module in getattr(modules, task).items()
         if module
     }
     sections = [answer, comparison, drivers, probabilities if dataset.classes else misses, data, tuning]
-    sections += [time_order] * (dataset.times is not None) + [validation] * bool(validation_files)
+    if dataset.times is not None:
+        sections.append(time_order)
+    if validation_sets:
+        sections.append(validation)
     config = {
-        "file": file,
-        "claim": own,
-        "reading": reading,
-        "layout": reading["layout"],
-        "validation_files": validation_files,
+        "claim": owner,
+        "prepared": prepared,
+        "validation_sets": validation_sets,
         "learners": learners,
         "baseline": BASELINES[task],
         "seeds": study.seeds,

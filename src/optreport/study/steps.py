@@ -1,58 +1,64 @@
 """The steps that compute a study. The tables, figures and findings of its report are in `sections`."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+
+import pandas as pd
 
 from optreport import dataset, options, table
 from optreport.study import summary
-from optreport.study.fit.final import run_final
-from optreport.study.fit.selection import select
-from optreport.study.fit.tuning import run_split
+from optreport.study.fit.final import Final, run_final
+from optreport.study.fit.selection import Outcome, select
+from optreport.study.fit.tuning import Tuned, run_split
 from optreport.study.model import Model
-from optreport.study.prepare.table import prepare
+from optreport.study.names import Owner
+from optreport.study.prepare.table import Prepared
 from optreport.study.saved.writing import to_json
 
-Value = Mapping[str, Any]  # what one cell of a dataset holds
+# Each dataset's cell is a mapping with one entry. These are the datasets as other steps receive them.
+StudyData = Mapping[str, Prepared]  # under "table"
+StudyChoices = Mapping[int, Mapping[str, Outcome]]  # by seed
+StudyFinals = Mapping[str, Mapping[str, Final]]  # by model
 
 
 @table
 @options(config=(), outputs="owner.json")
-def study_owner(claim: dict[str, str]) -> dict[str, str]:
+def study_owner(claim: Owner) -> Owner:
     """The file and target that the study's name stays with."""
     return claim
 
 
 @dataset()
 @options(config=(), memory_mb=2000, minutes=5)
-def study_data(file: Path, reading: dict[str, Any]) -> Value:
+def study_data(prepared: Prepared) -> StudyData:
     """The table as arrays, and what was decided in reading it."""
-    return vars(prepare(file, **reading))
+    return {"table": prepared}
 
 
 @dataset(learner=lambda learners: learners, seed=lambda split_seeds: split_seeds)
 @options(memory_mb=2000, minutes=20)
-def study_split(study_data: Value, learner: Model, seed: int) -> Value:
+def study_split(study_data: StudyData, learner: Model, seed: int) -> Mapping[str, Tuned]:
     """One model in one split."""
-    return {"tuned": run_split(learner, study_data["dataset"], seed)}
+    return {"tuned": run_split(learner, study_data["table"].dataset, seed)}
 
 
 @dataset()
 @options(gather=("seed",), split=("learner",), memory_mb=2000, minutes=5)
-def study_final(study_data: Value, study_split: Mapping[int, Value], learner: Model) -> Value:
+def study_final(
+    study_data: StudyData, study_split: Mapping[int, Mapping[str, Tuned]], learner: Model
+) -> Mapping[str, Final]:
     """One model on all rows."""
-    runs = {seed: cell["tuned"] for seed, cell in study_split.items()}
-    return {"final": run_final(learner, study_data["dataset"], runs)}
+    return {"final": run_final(learner, study_data["table"].dataset, summary.unpacked(study_split))}
 
 
 @dataset()
 @options(config=(), gather=("learner",), memory_mb=2000, minutes=2)
-def study_choice(study_data: Value, study_split: Mapping[str, Value], seed: int, baseline: str) -> Value:
+def study_choice(
+    study_data: StudyData, study_split: Mapping[str, Mapping[str, Tuned]], seed: int, baseline: str
+) -> Mapping[str, Outcome]:
     """The model that one split's cross-validation chooses, and how it does on that split's test rows."""
-    choices = {name: choice for name, cell in study_split.items() if (choice := cell["tuned"].choice)}
-    return {
-        "outcome": select(study_data["dataset"], seed, choices, baseline, study_data["profile"]["classes"])
-    }
+    choices = {name: tuned.choice for name, tuned in summary.unpacked(study_split).items() if tuned.choice}
+    prepared = study_data["table"]
+    return {"outcome": select(prepared.dataset, seed, choices, baseline, prepared.classes)}
 
 
 @table
@@ -63,14 +69,18 @@ def study_choice(study_data: Value, study_split: Mapping[str, Value], seed: int,
     minutes=3,
 )
 def study_summary(
-    study_data: Value, study_choice: Mapping[int, Value], study_final: Mapping[str, Value], baseline: str
-) -> dict[str, Any]:
+    study_data: StudyData, study_choice: StudyChoices, study_final: StudyFinals, baseline: str
+) -> dict[str, pd.DataFrame | bytes]:
     """Every model's scores, and the winner as a saved model."""
-    outcomes, finals = summary.unpacked(study_choice, "outcome"), summary.unpacked(study_final, "final")
-    scores = summary.model_scores(study_data["dataset"], outcomes, finals, baseline)
+    prepared, outcomes, finals = (
+        study_data["table"],
+        summary.unpacked(study_choice),
+        summary.unpacked(study_final),
+    )
+    scores = summary.model_scores(prepared.dataset, outcomes, finals, baseline)
     return {
         "summary": summary.test_scores(outcomes, scores["model"]),
         "model_scores": scores,
-        "split_scores": summary.split_scores(study_data["dataset"].metric, outcomes, scores),
-        "model": to_json(summary.winning_model(study_data, outcomes, finals, scores)),
+        "split_scores": summary.split_scores(prepared.dataset.metric, outcomes, scores),
+        "model": to_json(summary.winning_model(prepared, outcomes, finals, scores)),
     }

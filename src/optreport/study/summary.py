@@ -2,30 +2,33 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import mode
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from optreport.arrays import Array
-from optreport.reader.options import Conventions
 from optreport.study.fit.final import Final
 from optreport.study.fit.intervals import Intervals
 from optreport.study.fit.selection import Outcome, pick
 from optreport.study.fit.training import class_weights, held_out_truth
 from optreport.study.metrics import as_loss
 from optreport.study.prepare.dataset import Dataset
+from optreport.study.prepare.table import Prepared
 from optreport.study.saved.model import SavedModel
 from optreport.study.settings import AVERAGE, SELECTED
 from optreport.validation.significance import corrected_t_test, serial_t_test
 
 FEWEST_SPLITS_TESTED = 3
 
-Outcomes = Mapping[int, Outcome]
+Outcomes = Mapping[int, Outcome]  # by seed
+Label = TypeVar("Label")
+Content = TypeVar("Content")
 
 
-def unpacked(cells: Mapping[Any, Mapping[str, Any]], key: str) -> dict[Any, Any]:
-    return {label: cell[key] for label, cell in cells.items()}
+def unpacked(cells: Mapping[Label, Mapping[str, Content]]) -> dict[Label, Content]:
+    """Takes the one entry out of each cell of a dataset."""
+    return {label: content for label, cell in cells.items() for content in cell.values()}
 
 
 def mean_and_std(values: Iterable[float]) -> tuple[float, float]:
@@ -97,7 +100,7 @@ def model_scores(
         {name: float(np.mean(own)) for name, own in losses.items()},
         {name: bool(n) for name, n in unfinished.items()},
     )
-    labels = {name: final.about["label"] for name, final in finals.items()} | {
+    labels = {name: final.about.label for name, final in finals.items()} | {
         AVERAGE: "average of the best models",
         SELECTED: f"each {'split' if dataset.times is None else 'period'}’s own choice",
     }
@@ -110,7 +113,7 @@ def model_scores(
             "chosen": name == winner,
             "headline": name == SELECTED,
             "baseline": name == baseline,
-            "linear": name in finals and finals[name].about["linear"],
+            "linear": name in finals and finals[name].about.linear,
             "splits_won": sum(one.winner == name for one in outcomes.values()) if name in names else None,
             "splits_unfinished": unfinished.get(name, 0),
             "cv_loss": mean_and_std(losses.get(name, ()))[0],
@@ -136,9 +139,9 @@ def winner_parts(outcomes: Outcomes, scores: pd.DataFrame) -> list[str]:
 
 
 def winning_model(
-    study_data: Mapping[str, Any], outcomes: Outcomes, finals: Mapping[str, Final], scores: pd.DataFrame
+    prepared: Prepared, outcomes: Outcomes, finals: Mapping[str, Final], scores: pd.DataFrame
 ) -> SavedModel:
-    dataset, profile = study_data["dataset"], study_data["profile"]
+    dataset = prepared.dataset
     split = dataset.whole()
     choices = [choice for name in winner_parts(outcomes, scores) if (choice := finals[name].choice)]
     held_out = np.mean([choice.held_out for choice in choices], axis=0)
@@ -148,22 +151,19 @@ def winning_model(
     ]
     return SavedModel(
         scores.loc[scores["chosen"], "label"].item(),
-        profile["target"],
-        profile["classes"],
-        study_data["features"],
+        prepared.profile["target"],
+        prepared.classes,
+        prepared.features,
         dataset.columns,
         ranges,
-        Conventions(**profile["conventions"]),
+        prepared.conventions,
         [member for choice in choices for member in choice.members],
         class_weights(dataset, split),
         None if dataset.classes else Intervals.fit(held_out, held_out_truth(dataset, split)),
     )
 
 
-def pooled(study_data: Mapping[str, Any], study_choice: Mapping[int, Any], field: str) -> tuple[Array, Array]:
-    """The targets of all splits' test rows, and a field of the outcomes for the same rows."""
-    outcomes = unpacked(study_choice, "outcome").values()
-    rows = np.concatenate([outcome.rows for outcome in outcomes])
-    return study_data["dataset"].target[rows], np.concatenate(
-        [getattr(outcome, field) for outcome in outcomes]
-    )
+def pooled(dataset: Dataset, outcomes: Outcomes) -> tuple[Array, Array]:
+    """Returns the targets and the predictions of all splits' test rows, one split after another."""
+    rows = np.concatenate([outcome.rows for outcome in outcomes.values()])
+    return dataset.target[rows], np.concatenate([outcome.predicted for outcome in outcomes.values()])

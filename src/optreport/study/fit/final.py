@@ -1,8 +1,8 @@
 """One model on all rows, and the curves that the report draws for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Literal, TypedDict
 
 import numpy as np
 
@@ -19,62 +19,108 @@ LEARNING_SPLITS = 3
 
 
 @dataclass(frozen=True)
-class Final:
-    """One model on all rows, and what the report says about it."""
+class About:
+    """How a model's final fit went: a row of methods.csv."""
 
-    about: dict[str, Any]
+    label: str
+    method: str
+    subsample: int  # the rows that it is fitted on, or 0 for all
+    skipped: Literal["", "too_many_inputs", "diverged"] = ""
+    setting: str = ""
+    at_edge: str = ""  # the axes whose first or last value was chosen
+    status: str = ""
+    iterations: float = np.nan
+    linear: bool = False
+    loss_at_random: float = np.nan  # for a table that is split by time
+
+
+class CurvePoint(TypedDict):
+    """The mean CV loss at one setting. `series` names the value of the other axis, if there is one."""
+
+    axis: str
+    value: float
+    series: str
+    loss: float
+    unfinished: bool
+    chosen: bool
+
+
+class LearningPoint(TypedDict):
+    rows: float
+    splits: int
+    loss: float
+
+
+class SolverStep(TypedDict):
+    step: int
+    objective: float
+
+
+@dataclass(frozen=True)
+class Final:
+    """One model on all rows, and what the report says about it. A skipped model has no `choice`."""
+
+    about: About
     choice: Choice | None = None
-    cv_curve: list[dict[str, Any]] = field(default_factory=list)
-    learning: list[dict[str, Any]] = field(default_factory=list)
-    history: list[dict[str, Any]] = field(default_factory=list)
+    cv_curve: list[CurvePoint] = field(default_factory=list)
+    learning: list[LearningPoint] = field(default_factory=list)
+    history: list[SolverStep] = field(default_factory=list)
 
 
 def run_final(model: Model, dataset: Dataset, runs: Mapping[int, Tuned]) -> Final:
-    """Refit on all rows, at the setting with the best mean CV score; its own folds calibrate it."""
-    grid, rows = grid_of(model, dataset), len(dataset.target)
-    subsample = model.most_rows if rows > (model.most_rows or rows) else 0
-    about: dict[str, Any] = {"label": model.label, "method": model.method, "subsample": subsample}
+    """Refits on all rows, at the setting with the best mean CV score. Folds of all rows calibrate it."""
+    grid, most_rows = grid_of(model, dataset), model.most_rows or 0
+    about = About(model.label, model.method, subsample=most_rows if len(dataset.target) > most_rows else 0)
     if not grid:
-        return Final(about | {"skipped": "there are too many inputs"})
+        return Final(replace(about, skipped="too_many_inputs"))
     means = np.mean([run.losses for run in runs.values()], axis=0).tolist()
     unfinished = np.any(
         [np.equal(run.statuses, Status.BUDGET_SPENT.value) for run in runs.values()], axis=0
     ).tolist()
     best = choose(means, unfinished)
     if best is None or any(run.choice is None for run in runs.values()):
-        return Final(about | {"skipped": "it diverged"})
+        return Final(replace(about, skipped="diverged"))
     setting, split = grid[best], dataset.whole()
     (held_out,) = cross_validate(model, [setting], dataset, split, seed=0)
     choice, trained = refit(model, setting, held_out, dataset, split, seed=0)
     if choice is None:
-        return Final(about | {"skipped": "it diverged"})
+        return Final(replace(about, skipped="diverged"))
 
-    tried = {axis: list(dict.fromkeys(other[axis] for other in grid)) for axis in model.axes}
-    edges = [
-        axis for axis, values in tried.items() if len(values) > 2 and setting[axis] in (values[0], values[-1])
-    ]
-    about |= {
-        "skipped": "",
-        "setting": _in_words(setting),
-        "at_edge": " and ".join(edges),
-        "status": str(trained.status) if trained.fits else "closed form" if model.closed_form else "",
-        "iterations": max((fit.iterations for fit in trained.fits), default=np.nan),
-        "linear": not model.baseline and is_linear(trained.predictor),
-        "loss_at_random": np.nan
-        if dataset.times is None
-        else _loss_at_random(model, choice.members[0], dataset),
-    }
+    (member,) = choice.members
+    without_solver = "closed form" if model.closed_form else ""
+    about = replace(
+        about,
+        setting=_in_words(setting),
+        at_edge=" and ".join(_axes_at_edge(setting, grid)),
+        status=str(trained.status) if trained.fits else without_solver,
+        iterations=max((fit.iterations for fit in trained.fits), default=np.nan),
+        linear=not model.baseline and is_linear(trained.predictor),
+        loss_at_random=np.nan if dataset.times is None else _loss_at_random(model, member, dataset),
+    )
     curve = []
     for place, one in enumerate(grid if model.axes else []):
         *series, (axis, value) = one.items()
-        point = {"axis": axis, "value": value, "series": _in_words(dict(series)), "loss": means[place]}
-        curve.append(point | {"unfinished": unfinished[place], "chosen": place == best})
+        curve.append(
+            CurvePoint(
+                axis=axis,
+                value=value,
+                series=_in_words(dict(series)),
+                loss=means[place],
+                unfinished=unfinished[place],
+                chosen=place == best,
+            )
+        )
     history = trained.fits[0].history if trained.fits else None
     steps = zip(history.steps, history.objective, strict=True) if history else ()
-    learning = _learning_curve(model, choice.members[0], dataset, list(runs))
-    return Final(
-        about, choice, curve, learning, [{"step": step, "objective": value} for step, value in steps]
-    )
+    learning = _learning_curve(model, member, dataset, list(runs))
+    return Final(about, choice, curve, learning, [SolverStep(step=n, objective=value) for n, value in steps])
+
+
+def _axes_at_edge(setting: Setting, grid: Sequence[Setting]) -> list[str]:
+    tried = {axis: list(dict.fromkeys(other[axis] for other in grid)) for axis in setting}
+    return [
+        axis for axis, values in tried.items() if len(values) > 2 and setting[axis] in (values[0], values[-1])
+    ]
 
 
 def _in_words(setting: Setting) -> str:
@@ -102,7 +148,7 @@ def _loss_at_random(model: Model, member: Member, dataset: Dataset) -> float:
     )
 
 
-def _learning_curve(model: Model, member: Member, dataset: Dataset, seeds: list[int]) -> list[dict[str, Any]]:
+def _learning_curve(model: Model, member: Member, dataset: Dataset, seeds: list[int]) -> list[LearningPoint]:
     seeds = seeds[:LEARNING_SPLITS] if dataset.times is None else seeds[-LEARNING_SPLITS:]
     splits, points = {seed: dataset.split(seed) for seed in seeds}, []
     for share in LEARNING_SHARES:
@@ -114,5 +160,7 @@ def _learning_curve(model: Model, member: Member, dataset: Dataset, seeds: list[
                     model, member, dataset, split, dataset.sample(split.training, sizes[-1], seed), seed
                 )
             )
-        points.append({"rows": np.mean(sizes), "splits": len(seeds), "loss": np.mean(losses)})
+        points.append(
+            LearningPoint(rows=float(np.mean(sizes)), splits=len(seeds), loss=float(np.mean(losses)))
+        )
     return points

@@ -1,12 +1,12 @@
 """A linear model's weights, under the names of the table's columns and categories."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from optreport.study.fit.member import Member
 from optreport.study.predictor import Predictor
 from optreport.study.prepare.calendar import PART_LABELS, Column
 from optreport.study.prepare.columns import Feature
+from optreport.study.prepare.records import TableProfile
 
 
 def _input_names(
@@ -29,13 +29,13 @@ def _input_names(
 
 
 def linear_weights(
-    member: Member, features: Sequence[Feature], columns: Sequence[Column], profile: Mapping[str, Any]
+    member: Member, features: Sequence[Feature], columns: Sequence[Column], profile: TableProfile
 ) -> list[tuple[str, str, str, float, float]]:
     """Class, feature, category, weight, and weight for one unit of the feature; largest first."""
     assert member.preprocessor is not None and isinstance(member.predictor, Predictor)
     names, classes = list(_input_names(features, columns, member.preprocessor.slots)), profile["classes"]
     outputs, weights = classes or [profile["target"]], member.predictor.weights
-    if len(classes) == 2:  # the one score is for the second class
+    if profile["positive"] is not None:  # the one score is for the second class
         outputs, weights = [profile["positive"]], weights if profile["positive"] == classes[1] else -weights
     rows = []
     for output, own in zip(outputs, weights.T, strict=True):

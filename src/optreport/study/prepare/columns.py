@@ -12,10 +12,10 @@ from optreport.errors import InputError
 from optreport.reader import cells, dates
 from optreport.reader.cells import MissingKeys
 from optreport.reader.labels import EMPTY_LEVEL, encode, find_levels, missing_texts
-from optreport.reader.table import Table
+from optreport.reader.table import AmbiguousDates, Table
 from optreport.study.prepare import identifiers
+from optreport.study.prepare.records import Exclusion, Kind
 
-IDENTIFIERS = identifiers.IDENTIFIERS  # the reasons for leaving a column out that mean it only names rows
 _INSPECTED = 500  # cells
 _FEWEST_WITH_UNIT = 10  # distinct values, below which "2 rooms" or "1st" is a category
 _DATE_NAME = re.compile(
@@ -32,8 +32,10 @@ class Feature:
     dates: bool = False
 
     @property
-    def kind(self) -> str:
-        return "dates" if self.dates else "numbers" if self.categories is None else "categories"
+    def kind(self) -> Kind:
+        if self.categories is not None:
+            return "categories"
+        return "dates" if self.dates else "numbers"
 
 
 def read_feature(table: Table, feature: Feature) -> Array:
@@ -70,10 +72,7 @@ def holds_numbers(column: Sequence[str], missing_keys: MissingKeys = None) -> bo
 
 
 def _said_numeric(table: Table, index: int) -> bool:
-    names = [
-        part for name in table.options.numeric for part in ([name] if table.has(name) else name.split(","))
-    ]
-    return index in map(table.find, names)
+    return index in table.find_all(table.options.numeric)
 
 
 def padded_code(table: Table, index: int, column: Sequence[str]) -> str | None:
@@ -113,18 +112,18 @@ def read_times(table: Table, index: int) -> tuple[Array, bool]:
 
 def interpret(
     table: Table, index: int, distinct_rows: int, categorical: bool, insist: bool
-) -> tuple[Feature, Array] | str:
+) -> tuple[Feature, Array] | Exclusion:
     """A feature with its values, or why the column is left out. With `insist`, only a constant one is."""
     name, column = table.names[index], table.cells(index)
     if index == 0 and table.has_row_names and not (categorical or insist):
-        return identifiers.ROW_NAMES
+        return Exclusion.ROW_NAMES
     if not categorical and _holds_dates(table, index, column):
         return _as_dates(table, index, column, insist)
     padded = padded_code(table, index, column) is not None
     if not (categorical or padded) and holds_numbers(column, table.missing_keys):
         numbers = table.numbers(index, f"correct it, {_OTHERWISE}")
         if np.isnan(numbers).all():
-            return "empty"
+            return Exclusion.EMPTY
         if np.nanmin(numbers) < np.nanmax(numbers):
             reason = (
                 None if insist else identifiers.among_numbers(name, numbers, distinct_rows, table.lines[-1])
@@ -134,7 +133,7 @@ def interpret(
     levels, missing = find_levels(column, table.missing_keys), missing_texts(column, table.missing_keys)
     # One label and enough gaps are two categories, as with a box that is ticked or left empty.
     if len(levels) < 2 and not (levels and 1 < missing.total() < len(column) - 1):
-        return "constant" if levels else "empty"
+        return Exclusion.CONSTANT if levels else Exclusion.EMPTY
     if not categorical:
         refuse_units(table, name, levels, _OTHERWISE)
         present = min(distinct_rows, len(column) - missing.total())
@@ -148,19 +147,21 @@ def interpret(
     return Feature(name, levels), encode(column, levels, table.missing_keys)
 
 
-def _as_dates(table: Table, index: int, column: Sequence[str], insist: bool) -> tuple[Feature, Array] | str:
+def _as_dates(
+    table: Table, index: int, column: Sequence[str], insist: bool
+) -> tuple[Feature, Array] | Exclusion:
     if not insist and all(map(dates.is_time_of_day, _sample(column, table.missing_keys))):
-        return "times of day"
+        return Exclusion.TIMES_OF_DAY
     try:
         days = table.dates(index)
     except InputError as error:
         if insist:
             raise
-        return f"dates that cannot be read ({str(error).removeprefix(f'{table.file}: ')})"
+        return Exclusion.AMBIGUOUS_DATES if isinstance(error, AmbiguousDates) else Exclusion.UNREADABLE_DATES
     return (
         (Feature(table.names[index], None, dates=True), days)
         if np.nanmin(days) < np.nanmax(days)
-        else "constant"
+        else Exclusion.CONSTANT
     )
 
 

@@ -1,8 +1,8 @@
 """What the report says about each feature."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from optreport.study.prepare.columns import Feature, missing_count
 from optreport.study.prepare.dataset import Dataset
 from optreport.study.prepare.leaks import GIVEAWAY, error_left, formula_columns
 from optreport.study.prepare.preprocessing import MOST_CATEGORIES, common_from
+from optreport.study.prepare.records import ColumnRecord, Exclusion, MergedSpellings, Range
 from optreport.study.prepare.target import Target
 
 _DIGITS = 4
@@ -31,14 +32,14 @@ def as_written(value: float, is_date: bool = False, digits: int = _DIGITS) -> st
     return (f"{rounded:,.15g}" if abs(value) >= 1e4 else f"{rounded:.{max(digits, 5)}g}").replace("-", "−")
 
 
-def range_of(known: Array, is_date: bool = False) -> dict[str, str]:
+def range_of(known: Array, is_date: bool = False) -> Range:
     """With digits enough to tell the ends apart."""
     offset = np.abs(known).max() / (np.ptp(known) or np.inf)
     digits = min(15, max(_DIGITS, 2 + len(f"{offset:.0f}")))
-    values = (
+    lowest, median, highest = (
         as_written(value, is_date, digits) for value in np.quantile(known, (0, 0.5, 1), method="nearest")
     )
-    return dict(zip(("lowest", "median", "highest"), values, strict=True))
+    return Range(lowest=lowest, median=median, highest=highest)
 
 
 def shortened(label: str, most: int = _LONGEST_LABEL) -> str:
@@ -46,46 +47,48 @@ def shortened(label: str, most: int = _LONGEST_LABEL) -> str:
     return label if len(label) <= most else label[: most - 1] + "…"
 
 
-def _values_of(feature: Feature, known: Array, calendar: Sequence[str]) -> dict[str, Any]:
-    if feature.categories is None:
-        lowest, median, highest = range_of(known, feature.dates).values()
-        more = (
-            f"; also as {', '.join(calendar)}" if calendar else "" if feature.dates else f", median {median}"
-        )
-        return {"values": f"{lowest} to {highest}{more}", "rare": 0}
-    counts = np.bincount(known.astype(int), minlength=len(feature.categories))
-    named = [
-        shortened(feature.categories[place])
-        for place in np.argsort(-counts, kind="stable")[:_CATEGORIES_NAMED]
-    ]
+def _summary_of_numbers(known: Array, is_date: bool, calendar: Sequence[str]) -> str:
+    usual = range_of(known, is_date)
+    span = f"{usual['lowest']} to {usual['highest']}"
+    if calendar:
+        return f"{span}; also as {', '.join(calendar)}"
+    return span if is_date else f"{span}, median {usual['median']}"
+
+
+def _summary_of_categories(categories: Sequence[str], counts: Array) -> str:
+    named = [shortened(categories[place]) for place in np.argsort(-counts, kind="stable")[:_CATEGORIES_NAMED]]
     rest = len(counts) - len(named)
-    rare = len(counts) - min(MOST_CATEGORIES, int(np.sum(counts >= common_from(len(known)))))
-    return {"values": ", ".join(named) + (f" and {rest:,} more" if rest else ""), "rare": rare}
+    return ", ".join(named) + (f" and {rest:,} more" if rest else "")
 
 
-def describe_features(table: Table, features: Sequence[Feature], dataset: Dataset) -> list[dict[str, Any]]:
-    rows = []
+def describe_features(table: Table, features: Sequence[Feature], dataset: Dataset) -> list[ColumnRecord]:
+    records = []
     for feature, values, column in zip(features, dataset.values.T, dataset.columns, strict=True):
-        left = error_left(values, feature.categories is None, dataset.target, dataset.classes)
-        rows.append(
-            {"column": feature.name, "kind": feature.kind, "missing": missing_count(table, feature)}
-            | _values_of(feature, values[~np.isnan(values)], column.calendar)
-            | {"error_left": left, "giveaway": bool(left <= GIVEAWAY), "in_formula": False}
+        known, pooled = values[~np.isnan(values)], 0
+        if feature.categories is None:
+            summary = _summary_of_numbers(known, feature.dates, column.calendar)
+        else:
+            counts = np.bincount(known.astype(int), minlength=len(feature.categories))
+            summary = _summary_of_categories(feature.categories, counts)
+            pooled = len(counts) - min(MOST_CATEGORIES, int(np.sum(counts >= common_from(len(known)))))
+        left = float(error_left(values, feature.categories is None, dataset.target, dataset.classes))
+        missing = missing_count(table, feature)
+        records.append(
+            ColumnRecord(feature.name, feature.kind, missing, summary, pooled, left, left <= GIVEAWAY, False)
         )
-    numbers = [place for place, row in enumerate(rows) if row["kind"] == "numbers" and not row["giveaway"]]
+    numbers = [place for place, one in enumerate(records) if one.kind == "numbers" and not one.giveaway]
     if numbers and not dataset.classes:
         for term in formula_columns(dataset.values[:, numbers], dataset.target):
-            rows[numbers[term]]["in_formula"] = True
-    return rows
+            records[numbers[term]] = replace(records[numbers[term]], in_formula=True)
+    return records
 
 
 def merged_labels(
-    table: Table, target: Target, features: Sequence[Feature], left_out: Sequence[Mapping[str, str]]
-) -> list[dict[str, Any]]:
-    """For each column in which several spellings count as one label, an example."""
-    names = [target.name] * bool(target.classes) + [
-        feature.name for feature in features if feature.categories
-    ]
-    names += [row["column"] for row in left_out if row["reason"] == "constant"]
+    table: Table, target: Target, features: Sequence[Feature], left_out: Mapping[str, Exclusion]
+) -> list[MergedSpellings]:
+    """Gives an example for each column in which several spellings count as one label."""
+    names = [target.name] if target.classes else []
+    names += [feature.name for feature in features if feature.categories]
+    names += [name for name, reason in left_out.items() if reason is Exclusion.CONSTANT]
     found = {name: merged_spellings(table.columns[table.find(name)]) for name in names}
     return [{"column": name, "spellings": spellings} for name, spellings in found.items() if spellings]

@@ -6,13 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from optreport.arrays import Array
-
-SERIAL = "serial numbers"
-UNIQUE_TEXT = "nearly unique text"
-UNIQUE_CODES = "nearly unique codes with leading zeros (--numeric reads them as amounts)"
-REPEATED = "identifiers, some of which repeat (--group keeps their rows together)"
-ROW_NAMES = "an unnamed column of row numbers or row names"
-IDENTIFIERS = frozenset({SERIAL, UNIQUE_TEXT, UNIQUE_CODES, REPEATED, ROW_NAMES})
+from optreport.study.prepare.records import Exclusion
 
 NEARLY_UNIQUE = 0.9
 MOSTLY_UNIQUE = 0.5
@@ -30,38 +24,40 @@ _CODE = re.compile(r"\S*\d\S*")
 
 
 def _distinct_whole(numbers: Array) -> Array:
-    """In the order in which they first occur; none if any has a fraction."""
+    """Returns the distinct numbers in the order in which they first occur; none if any has a fraction."""
     known = numbers[~np.isnan(numbers)]
     if np.any(known % 1):
         return known[:0]
     return known[np.sort(np.unique(known, return_index=True)[1])]
 
 
-def among_numbers(name: str, numbers: Array, distinct_rows: int, last_line: int) -> str | None:
+def among_numbers(name: str, numbers: Array, distinct_rows: int, last_line: int) -> Exclusion | None:
     """The reason to leave out whole numbers that count the rows, or that stand under a name such as "id"."""
     distinct = _distinct_whole(numbers)
     if len(distinct) < NEARLY_UNIQUE * distinct_rows:
         return (
-            REPEATED if len(distinct) >= MOSTLY_UNIQUE * distinct_rows and _SURE_NAME.search(name) else None
+            Exclusion.REPEATED
+            if len(distinct) >= MOSTLY_UNIQUE * distinct_rows and _SURE_NAME.search(name)
+            else None
         )
     if _SURE_NAME.search(name) or _LIKELY_NAME.search(name):
-        return SERIAL
+        return Exclusion.SERIAL
     # Rows without a target leave gaps in the numbering, but not in the file's lines.
     first, span, spare_lines = distinct.min(), np.ptp(distinct) + 1, last_line - len(distinct)
     ascending = np.all(np.diff(distinct) > 0) and span <= 2 * len(distinct)
     # A run such as 20, 21, … or 1950, 1951, … is more likely a dose or a year than a count from 1 or 1001.
     starts_a_count = 0 <= first % 100 <= spare_lines and not 1500 <= first <= 2100
     counts = len(distinct) >= _FEWEST_COUNTED and (starts_a_count or first > 10_000)
-    return SERIAL if counts and (span <= last_line or ascending) else None
+    return Exclusion.SERIAL if counts and (span <= last_line or ascending) else None
 
 
-def among_labels(name: str, levels: Sequence[str], rows: int, padded: bool) -> str | None:
+def among_labels(name: str, levels: Sequence[str], rows: int, padded: bool) -> Exclusion | None:
     """The reason to leave out labels of which few or none repeat."""
     if len(levels) >= NEARLY_UNIQUE * rows:
-        return UNIQUE_CODES if padded else UNIQUE_TEXT
+        return Exclusion.UNIQUE_CODES if padded else Exclusion.UNIQUE_TEXT
     if len(levels) < max(_FEWEST_COUNTED, MOSTLY_UNIQUE * rows):
         return None
-    return REPEATED if _SURE_NAME.search(name) or all(map(_CODE.fullmatch, levels)) else None
+    return Exclusion.REPEATED if _SURE_NAME.search(name) or all(map(_CODE.fullmatch, levels)) else None
 
 
 def may_identify(name: str, numbers: Array) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from optreport.arrays import Array
 from optreport.reader.table import Table
 from optreport.study.prepare.dataset import TESTED_IN_TIME, Dataset
+from optreport.study.prepare.records import ClassRecord
 from optreport.study.prepare.target import Target
 from optreport.validation.splits import forward_blocks, holdout_count
 
@@ -19,7 +19,7 @@ FEWEST_IN_BLOCK = 5
 
 def stratify(
     table: Table, target: Target, units: Array, folds: int, test_fraction: float
-) -> tuple[Array, int, list[dict[str, Any]]]:
+) -> tuple[Array, int, list[ClassRecord]]:
     """Each unit's stratum, the number of folds that the rarest class allows, and a row for each class."""
     count = units.max() + 1
     if count < FEWEST_ROWS // 2:
@@ -41,7 +41,7 @@ def stratify(
     # No number of folds helps a class of one row.
     trained_on = [size - holdout_count(size, test_fraction) for size in holding.tolist() if size > 1]
     classes = [
-        {"label": label, "rows": rows, "share": rows / len(units), "independent": independent}
+        ClassRecord(label, int(rows), float(rows / len(units)), int(independent))
         for label, rows, independent in zip(target.classes, members.sum(axis=0), holding, strict=False)
     ]
     return strata, int(max(2, min(folds, *trained_on, count - sum(held_out)))), classes

@@ -8,6 +8,8 @@ from optreport.arrays import Array
 from optreport.reader.labels import encode, find_levels, merged_spellings, missing_texts
 from optreport.reader.table import Table
 from optreport.study.prepare.columns import holds_numbers, padded_code, refuse_units
+from optreport.study.prepare.records import TaskReason
+from optreport.study.settings import Task
 
 MOST_CLASSES = 20
 MOST_NUMBERED_CLASSES = 10  # whole numbers with more distinct values are taken as a quantity
@@ -18,23 +20,17 @@ class Target:
     name: str
     values: Array  # numbers, or places among the classes; NaN where missing
     classes: list[str]  # empty for regression
-    reason: str
+    reason: TaskReason  # for its task
 
     @property
-    def task(self) -> str:
+    def task(self) -> Task:
         return "classification" if self.classes else "regression"
 
 
-def read_target(table: Table, index: int, task: str | None) -> Target:
+def read_target(table: Table, index: int, task: Task | None) -> Target:
     name, column = table.names[index], table.cells(index)
     code = padded_code(table, index, column)
-    reason = (
-        "that was asked for"
-        if task
-        else f"the target holds codes such as {code}"
-        if code
-        else "the target is text"
-    )
+    reason: TaskReason = "codes" if code else "text"
     if task == "regression" or (task is None and not code and holds_numbers(column, table.missing_keys)):
         numbers = table.numbers(index, "correct it, or use --task classification")
         distinct = np.unique(numbers[~np.isnan(numbers)])
@@ -42,12 +38,8 @@ def read_target(table: Table, index: int, task: str | None) -> Target:
             table.fail(f"the target “{name}” has a single value, so there is nothing to predict")
         few = len(distinct) <= MOST_NUMBERED_CLASSES and 2 * len(distinct) <= len(numbers)
         if task or not (len(distinct) == 2 or (few and not np.any(distinct % 1))):
-            return Target(name, numbers, [], reason if task else "the target is a measured number")
-        reason = (
-            "the target has only two values"
-            if len(distinct) == 2
-            else "the target has only a few whole values"
-        )
+            return Target(name, numbers, [], "asked" if task else "measured")
+        reason = "two_values" if len(distinct) == 2 else "few_whole_values"
         column = ["" if np.isnan(number) else text for text, number in zip(column, numbers, strict=True)]
 
     classes = find_levels(column, table.missing_keys)
@@ -67,4 +59,4 @@ def read_target(table: Table, index: int, task: str | None) -> Target:
         table.fail(
             f"the target “{name}” has {len(classes):,} classes, more than the limit of {MOST_CLASSES}{hint}"
         )
-    return Target(name, encode(column, classes, table.missing_keys), classes, reason)
+    return Target(name, encode(column, classes, table.missing_keys), classes, "asked" if task else reason)

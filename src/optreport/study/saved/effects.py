@@ -1,7 +1,7 @@
 """Partial dependence: the mean prediction when one column is given the same value in every row."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -14,6 +14,15 @@ from optreport.study.saved.model import SavedModel
 _ROWS, _POINTS, _CATEGORIES = 300, 16, 8
 
 Point = tuple[float, str, Array | float]  # its place on the axis, its label, and the column's new values
+
+
+class EffectPoint(TypedDict):
+    column: str
+    kind: str  # of the column, or the calendar part that is moved
+    x: float
+    label: str
+    output: str  # the class, or the target's name
+    mean: float
 
 
 def _sweeps(saved: SavedModel, place: int, values: Array, own: Array) -> Iterator[tuple[str, list[Point]]]:
@@ -44,7 +53,7 @@ def _sweeps(saved: SavedModel, place: int, values: Array, own: Array) -> Iterato
         yield part, points
 
 
-def effect_of(saved: SavedModel, dataset: Dataset, place: int) -> list[dict[str, Any]]:
+def effect_of(saved: SavedModel, dataset: Dataset, place: int) -> list[EffectPoint]:
     """A date is moved along time or round a cycle, whichever changes the prediction most."""
     rows = dataset.values[dataset.sample(np.arange(len(dataset.target)), _ROWS, seed=0)]
     curves = []

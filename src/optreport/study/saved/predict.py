@@ -13,7 +13,6 @@ from optreport.errors import InputError
 from optreport.reader.cells import is_number, normalise
 from optreport.reader.labels import UNSEEN
 from optreport.reader.table import ReadingOptions, Table, read_chunks
-from optreport.study.names import named_columns
 from optreport.study.prepare.columns import read_feature
 from optreport.study.prepare.describe import as_written
 from optreport.study.saved.model import SavedModel
@@ -55,7 +54,7 @@ class Predictions:
         model = self.model
         if absent := [f"“{feature.name}”" for feature in model.features if not table.has(feature.name)]:
             table.fail(f"there is no column {' or '.join(absent)}; the columns are {', '.join(table.names)}")
-        kept = {table.names[index]: table.cells(index) for index in named_columns(table, self.keep)}
+        kept = {table.names[index]: table.cells(index) for index in table.find_all(self.keep)}
         values = np.column_stack([read_feature(table, feature) for feature in model.features])
         with np.errstate(all="ignore"):  # an overflow is refused below
             self._remember(table, values)

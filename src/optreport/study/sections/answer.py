@@ -1,16 +1,14 @@
 """The first page: how good the predictions are, and what could make them look better than they are."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from optreport import Evidence, finding
 from optreport.study.metrics import balanced_error
 from optreport.study.prepare.leaks import GIVEAWAY
+from optreport.study.prepare.records import Profile
 from optreport.study.settings import SELECTED
-from optreport.study.steps import Value
+from optreport.study.steps import StudyChoices, StudyData
 from optreport.study.summary import FEWEST_SPLITS_TESTED, unpacked
 
 SIGNIFICANCE = 0.05
@@ -37,9 +35,7 @@ def beats_baseline(model_scores: pd.DataFrame) -> Evidence:
 
 
 @finding
-def lead_is_untested(
-    model_scores: pd.DataFrame, profile: dict[str, Any], beats_baseline: Evidence
-) -> Evidence:
+def lead_is_untested(model_scores: pd.DataFrame, profile: Profile, beats_baseline: Evidence) -> Evidence:
     """There is a lead over the baseline, but the splits are too few or too unlike to prove it."""
     base, splits = _baseline(model_scores), profile["splits"]
     large = base["relative_gain"] > LARGE_GAIN and base["splits_behind"] >= 0.8 * splits
@@ -71,9 +67,7 @@ def simple_model_suffices(model_scores: pd.DataFrame) -> Evidence:
 
 
 @finding
-def target_is_given_away(
-    columns: pd.DataFrame, model_scores: pd.DataFrame, profile: dict[str, Any]
-) -> Evidence:
+def target_is_given_away(columns: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile) -> Evidence:
     """A feature alone leaves next to none of the baseline's error, and the others add little to it."""
     errors = model_scores.set_index("model")["error_rate_mean" if profile["classes"] else "mse_mean"]
     left = errors[SELECTED] / (errors[_baseline(model_scores)["model"]] or 1)
@@ -91,9 +85,9 @@ def target_is_a_formula(columns: pd.DataFrame) -> Evidence:
 
 
 @finding
-def rare_class_is_missed(study_data: Value, study_choice: Mapping[int, Value]) -> Evidence:
+def rare_class_is_missed(study_data: StudyData, study_choice: StudyChoices) -> Evidence:
     """Choosing by the balanced error would find far more of a rare class."""
-    dataset, outcomes = study_data["dataset"], unpacked(study_choice, "outcome").values()
+    dataset, outcomes = study_data["table"].dataset, unpacked(study_choice).values()
     if not dataset.classes or dataset.metric == "balanced_error":
         return Evidence(False)
     truth = dataset.target[np.concatenate([outcome.rows for outcome in outcomes])]
@@ -114,7 +108,7 @@ def rare_class_is_missed(study_data: Value, study_choice: Mapping[int, Value]) -
     luck = 2 * np.sqrt(false_alarms * (1 - false_alarms) / min(rows, inside.sum()))
     return Evidence(
         gain >= BALANCE_GAIN and found - false_alarms > luck,
-        label=study_data["profile"]["classes"][int(place)],
+        label=study_data["table"].profile["classes"][int(place)],
         share=rows / len(dataset.target),
         found_now=np.mean(labels[inside] == place),
         found=found,
@@ -123,7 +117,7 @@ def rare_class_is_missed(study_data: Value, study_choice: Mapping[int, Value]) -
 
 
 @finding
-def has_duplicates(profile: dict[str, Any]) -> Evidence:
+def has_duplicates(profile: Profile) -> Evidence:
     """Some rows repeat an earlier one, and not by chance."""
     rows = profile["duplicates"] or 0
     return Evidence(rows > 0, rows=rows, many=rows > MANY_DUPLICATES * profile["rows"])

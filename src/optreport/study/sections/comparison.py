@@ -1,16 +1,17 @@
 """The models side by side."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from optreport import Evidence, figure, finding, table
 from optreport.plotting import BLUE, dots, panels, plain
 from optreport.study.metrics import as_loss
-from optreport.study.steps import Value
+from optreport.study.prepare.records import Profile
+from optreport.study.steps import StudyChoices, StudyFinals
 from optreport.study.summary import unpacked, winner_parts
 
 
@@ -26,7 +27,7 @@ def as_percent(share: float, place: float) -> str:
     return f"{round(100 * share, 6) + 0.0:g}%".replace("-", "−")
 
 
-def label_scores(axis: Any, profile: Mapping[str, Any], text: str) -> None:
+def label_scores(axis: Axis, profile: Profile, text: str) -> None:
     """Shares are drawn as percentages, as the text gives them."""
     axis.set_label_text(f"{text} {profile['metric_name']}")
     if profile["metric"] in ("error_rate", "balanced_error"):
@@ -34,34 +35,24 @@ def label_scores(axis: Any, profile: Mapping[str, Any], text: str) -> None:
 
 
 @table
-def methods(
-    study_final: Mapping[str, Value], study_choice: Mapping[int, Value], model_scores: pd.DataFrame
-) -> pd.DataFrame:
+def methods(study_final: StudyFinals, study_choice: StudyChoices, model_scores: pd.DataFrame) -> pd.DataFrame:
     """How each model's final fit ended, and whether it is part of the saved model."""
-    saved = winner_parts(unpacked(study_choice, "outcome"), model_scores)
-    unset = {
-        "setting": "",
-        "at_edge": "",
-        "status": "",
-        "iterations": np.nan,
-        "linear": False,
-        "loss_at_random": np.nan,
-    }
-    finals = unpacked(study_final, "final")
+    saved = winner_parts(unpacked(study_choice), model_scores)
     return pd.DataFrame(
-        {"model": name, "saved": name in saved} | unset | final.about for name, final in finals.items()
+        {"model": name, "saved": name in saved} | asdict(final.about)
+        for name, final in unpacked(study_final).items()
     )
 
 
 @finding
-def every_split_agrees(model_scores: pd.DataFrame, profile: dict[str, Any]) -> Evidence:
+def every_split_agrees(model_scores: pd.DataFrame, profile: Profile) -> Evidence:
     """Each split's own cross-validation chose the overall winner."""
     won = int(model_scores.loc[model_scores["chosen"], "splits_won"].item())
     return Evidence(won == profile["splits"], splits_won=won, splits=profile["splits"])
 
 
 @figure
-def score_plot(split_scores: pd.DataFrame, model_scores: pd.DataFrame, profile: dict[str, Any]) -> Figure:
+def score_plot(split_scores: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile) -> Figure:
     """Each model's test score in each split, and its mean."""
     shown = [split_scores[split_scores["model"] == name] for name in in_view(model_scores, profile["metric"])]
     drawing, (axes,) = panels(height=0.6 + 0.23 * len(shown))

@@ -1,50 +1,39 @@
 """What was read, what was used, and what was left out."""
 
-import shlex
-from typing import Any
-
 import pandas as pd
 
 from optreport import Evidence, compare, finding, options, table
-from optreport.study.metrics import NAMES
-from optreport.study.prepare.describe import range_of
-from optreport.study.steps import Value
+from optreport.study.prepare.records import Exclusion, Profile
+from optreport.study.steps import StudyData
 
 
 @table
 @options(config=(), outputs=("profile.json", "columns.csv", "left_out.csv"))
-def description(study_data: Value, split_seeds: list[int]) -> dict[str, Any]:
+def description(study_data: StudyData, split_seeds: list[int]) -> dict[str, Profile | pd.DataFrame]:
     """The table, its features and the columns that are left out."""
-    dataset, tables = study_data["dataset"], study_data["tables"]
-    dates = [row["column"] for row in tables["left_out"] if row["reason"].startswith("dates")]
-    dates += [feature.name for feature in study_data["features"] if feature.dates]
-    profile = study_data["profile"] | {
-        "time_option": shlex.quote(dates[0]) if dates else None,
-        "metric": dataset.metric,
-        "metric_name": NAMES[dataset.metric],
-        "splits": len(split_seeds),
-        "test_rows": len(dataset.split(split_seeds[0]).test),
-        "target_range": range_of(dataset.target),
-        "never_negative": bool(not dataset.classes and dataset.target.min() >= 0),
-        "has_rare_categories": any(column["rare"] for column in tables["columns"]),
-        "has_missing_numbers": any(
-            column["missing"] and column["kind"] != "categories" for column in tables["columns"]
-        ),
+    prepared = study_data["table"]
+    test_rows = len(prepared.dataset.split(split_seeds[0]).test)
+    left_out = [
+        (name, reason.name.lower(), reason.value, reason in (Exclusion.ON_REQUEST, Exclusion.GROUPS))
+        for name, reason in prepared.left_out.items()
+    ]
+    return {
+        "profile": Profile(**prepared.profile, splits=len(split_seeds), test_rows=test_rows),
+        "columns": pd.DataFrame(prepared.column_records),
+        "left_out": pd.DataFrame(left_out, columns=["column", "kind", "reason", "asked"]),
     }
-    left_out = pd.DataFrame(tables["left_out"], columns=["column", "reason", "asked"])
-    return {"profile": profile, "columns": pd.DataFrame(tables["columns"]), "left_out": left_out}
 
 
 @finding
-def fewer_folds(study_data: Value) -> Evidence:
+def fewer_folds(study_data: StudyData) -> Evidence:
     """Cross-validation has fewer folds than were asked for."""
-    profile = study_data["profile"]
-    classes = [row for row in study_data["tables"]["classes"] if row["independent"] > 1]
-    rarest: dict[str, Any] = min(classes, key=lambda row: row["independent"], default={})
+    prepared = study_data["table"]
+    classes = [record for record in prepared.class_records if record.independent > 1]
+    rarest = min(classes, key=lambda record: record.independent, default=None)
     return compare(
-        profile["folds"],
+        prepared.profile["folds"],
         "<",
-        profile["folds_asked"],
-        label=rarest.get("label"),
-        rows=rarest.get("independent"),
+        prepared.profile["folds_asked"],
+        label=rarest.label if rarest else None,
+        rows=rarest.independent if rarest else None,
     )

@@ -1,7 +1,6 @@
 """What the predictions rest on: importance by column, the effects of the leading few, and linear weights."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,11 @@ from optreport import Evidence, figure, finding, table
 from optreport.plotting import BLUE, DASHES, GREY, PALETTE, panels, plain
 from optreport.study.fit.weights import linear_weights
 from optreport.study.prepare.describe import shortened
+from optreport.study.prepare.records import Profile
 from optreport.study.saved.effects import effect_of
 from optreport.study.saved.reading import from_document
 from optreport.study.sections.comparison import as_percent
-from optreport.study.steps import Value
+from optreport.study.steps import StudyChoices, StudyData, StudyFinals
 from optreport.study.summary import spread_columns, unpacked
 
 LEAST_SHARE = 0.05  # of the largest rise, for a column to be said to matter
@@ -27,10 +27,10 @@ MOST_BARS, MOST_EFFECTS, MOST_CURVES, MOST_WEIGHTS = 10, 4, 6, 12
 
 
 @table
-def importance(study_data: Value, study_choice: Mapping[int, Value]) -> pd.DataFrame:
+def importance(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """The rise in the test loss when a column is shuffled, largest first."""
-    rises = np.array([outcome.importance for outcome in unpacked(study_choice, "outcome").values()])
-    rows = zip(study_data["features"], rises.T, strict=True)
+    rises = np.array([outcome.importance for outcome in unpacked(study_choice).values()])
+    rows = zip(study_data["table"].features, rises.T, strict=True)
     frame = pd.DataFrame({"column": feature.name} | spread_columns("rise", own) for feature, own in rows)
     large = frame["rise_mean"] > LEAST_SHARE * max(0, frame["rise_mean"].max())
     frame["matters"] = large & (np.mean(rises > 0, axis=0) >= NEARLY_EVERY)
@@ -45,7 +45,7 @@ def some_columns_matter(importance: pd.DataFrame) -> Evidence:
 
 
 @figure
-def importance_plot(importance: pd.DataFrame, profile: dict[str, Any]) -> Figure:
+def importance_plot(importance: pd.DataFrame, profile: Profile) -> Figure:
     """How much worse the predictions get when each column is shuffled."""
     shown = importance.head(MOST_BARS)
     drawing, (axes,) = panels(height=0.6 + 0.19 * len(shown))
@@ -65,9 +65,9 @@ def importance_plot(importance: pd.DataFrame, profile: dict[str, Any]) -> Figure
 
 
 @table
-def effects(study_data: Value, importance: pd.DataFrame, model: dict[str, Any]) -> pd.DataFrame:
+def effects(study_data: StudyData, importance: pd.DataFrame, model: dict[str, Any]) -> pd.DataFrame:
     """The saved model's mean prediction as each of the leading columns varies."""
-    saved, dataset = from_document(model), study_data["dataset"]
+    saved, dataset = from_document(model), study_data["table"].dataset
     names = [feature.name for feature in saved.features]
     leading = importance[importance["matters"]] if importance["matters"].any() else importance.head(1)
     rows = [
@@ -77,9 +77,9 @@ def effects(study_data: Value, importance: pd.DataFrame, model: dict[str, Any]) 
     ]
     frame = pd.DataFrame(rows)
     if len(saved.classes) == 2:
-        return frame[frame["output"] == study_data["profile"]["positive"]]
-    commonest = sorted(study_data["tables"]["classes"], key=lambda row: -row["rows"])[:MOST_CURVES]
-    return frame[frame["output"].isin([row["label"] for row in commonest] or [saved.target])]
+        return frame[frame["output"] == study_data["table"].profile["positive"]]
+    commonest = sorted(study_data["table"].class_records, key=lambda one: -one.rows)[:MOST_CURVES]
+    return frame[frame["output"].isin([one.label for one in commonest] or [saved.target])]
 
 
 def _draw_effect(axes: Axes, name: str, rows: pd.DataFrame) -> None:
@@ -113,7 +113,7 @@ def _draw_effect(axes: Axes, name: str, rows: pd.DataFrame) -> None:
 
 
 @figure
-def effect_plot(effects: pd.DataFrame, profile: dict[str, Any]) -> Figure:
+def effect_plot(effects: pd.DataFrame, profile: Profile) -> Figure:
     """The mean prediction against each of the leading columns."""
     by_column = list(effects.groupby("column", sort=False))
     across, down = min(2, len(by_column)), math.ceil(len(by_column) / 2)
@@ -137,15 +137,22 @@ def effect_plot(effects: pd.DataFrame, profile: dict[str, Any]) -> Figure:
 
 @table
 def coefficients(
-    study_data: Value, study_final: Mapping[str, Value], simple_model_suffices: Evidence
+    study_data: StudyData, study_final: StudyFinals, simple_model_suffices: Evidence
 ) -> pd.DataFrame:
     """The weights of the best linear model, largest first."""
     columns = ["output", "feature", "category", "weight", "per_unit"]
     if simple_model_suffices.model is None:
         return pd.DataFrame(columns=[*columns, "shown"])
-    (member,) = study_final[simple_model_suffices.model]["final"].choice.members
+    choice = study_final[simple_model_suffices.model]["final"].choice
+    assert choice is not None
+    (member,) = choice.members
     frame = pd.DataFrame(
-        linear_weights(member, study_data["features"], study_data["dataset"].columns, study_data["profile"]),
+        linear_weights(
+            member,
+            study_data["table"].features,
+            study_data["table"].dataset.columns,
+            study_data["table"].profile,
+        ),
         columns=columns,
     )
     each = max(3, MOST_WEIGHTS // frame["output"].nunique())

@@ -1,7 +1,5 @@
 """For numbers: how large the misses are, and whether the intervals hold them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,7 +8,7 @@ from optreport import Evidence, compare, figure, finding, table
 from optreport.plotting import BLUE, dots, panels
 from optreport.study.fit.selection import LEVELS
 from optreport.study.metrics import r2
-from optreport.study.steps import Value
+from optreport.study.steps import StudyChoices, StudyData
 from optreport.study.summary import pooled, spread_columns, unpacked
 
 MOST_DRAWN, WORST_DRAWN = 2000, 200
@@ -18,13 +16,13 @@ SHORTFALL = 0.03  # of coverage, below which an interval is as good as its word
 
 
 @table
-def intervals(study_data: Value, study_choice: Mapping[int, Value]) -> pd.DataFrame:
+def intervals(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """The share of test rows inside their intervals, and the intervals' mean width."""
-    outcomes, rows = unpacked(study_choice, "outcome").values(), []
+    outcomes, rows = unpacked(study_choice).values(), []
     for level in (one for one in LEVELS if all(one in outcome.bounds for outcome in outcomes)):
         covered, widths = [], []
         for outcome in outcomes:
-            (lower, upper), truth = outcome.bounds[level], study_data["dataset"].target[outcome.rows]
+            (lower, upper), truth = outcome.bounds[level], study_data["table"].dataset.target[outcome.rows]
             covered.append(np.mean((lower <= truth) & (truth <= upper)))
             widths.append(np.mean(upper - lower))
         rows.append({"level": level} | spread_columns("coverage", covered) | spread_columns("width", widths))
@@ -41,9 +39,9 @@ def intervals_cover(intervals: pd.DataFrame) -> Evidence:
 
 
 @table
-def all_misses(study_data: Value, study_choice: Mapping[int, Value]) -> pd.DataFrame:
+def all_misses(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """The test predictions of all splits, taken together."""
-    truth, predicted = pooled(study_data, study_choice, "predicted")
+    truth, predicted = pooled(study_data["table"].dataset, unpacked(study_choice))
     misses = np.abs(truth - predicted)
     sizes = {"predictions": len(misses), "median": np.median(misses), "largest": misses.max()}
     return pd.DataFrame([sizes | {"r2": r2(truth, predicted)}])
@@ -56,9 +54,9 @@ def misses_are_sampled(all_misses: pd.DataFrame) -> Evidence:
 
 
 @figure
-def residual_plot(study_data: Value, study_choice: Mapping[int, Value]) -> Figure:
+def residual_plot(study_data: StudyData, study_choice: StudyChoices) -> Figure:
     """The misses on test rows against the predictions, and their histogram."""
-    truth, predicted = pooled(study_data, study_choice, "predicted")
+    truth, predicted = pooled(study_data["table"].dataset, unpacked(study_choice))
     residuals = truth - predicted
     ranked = np.argsort(-np.abs(residuals), kind="stable")
     shuffle = np.random.default_rng(0).permutation

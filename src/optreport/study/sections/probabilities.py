@@ -1,7 +1,6 @@
 """For classes: which are mistaken for which, and how far the probabilities can be trusted."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -9,9 +8,10 @@ from matplotlib.figure import Figure
 
 from optreport import Evidence, compare, figure, finding, table
 from optreport.plotting import BLUE, GREY, panels
+from optreport.study.prepare.records import Profile
 from optreport.study.sections.comparison import as_percent
 from optreport.study.settings import SELECTED
-from optreport.study.steps import Value
+from optreport.study.steps import StudyChoices, StudyData
 from optreport.study.summary import pooled, spread_columns, unpacked
 
 THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
@@ -20,20 +20,22 @@ CALIBRATED = 0.05  # the mean gap between stated and observed shares
 
 
 @table
-def classes(study_data: Value, study_choice: Mapping[int, Value]) -> pd.DataFrame:
+def classes(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """Each class's rows, and the share of them that is recognised in the test sets."""
-    scores = [outcome.scores[SELECTED] for outcome in unpacked(study_choice, "outcome").values()]
+    scores = [outcome.scores[SELECTED] for outcome in unpacked(study_choice).values()]
     return pd.DataFrame(
-        row | spread_columns("recall", [own[f"recall:{row['label']}"] for own in scores])
-        for row in study_data["tables"]["classes"]
+        asdict(record) | spread_columns("recall", [own[f"recall:{record.label}"] for own in scores])
+        for record in study_data["table"].class_records
     )
 
 
 @table
-def confusion(study_data: Value, study_choice: Mapping[int, Value]) -> pd.DataFrame:
+def confusion(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """Over all test sets: a row for each actual class, and a column for each predicted one."""
-    labels = study_data["profile"]["classes"]
-    truth, predicted = pooled(study_data, study_choice, "labels")
+    labels = study_data["table"].profile["classes"]
+    outcomes = unpacked(study_choice)
+    truth, _ = pooled(study_data["table"].dataset, outcomes)
+    predicted = np.concatenate([outcome.labels for outcome in outcomes.values()])
     counts = np.zeros((len(labels), len(labels)), dtype=int)
     np.add.at(counts, (truth.astype(int), predicted), 1)
     places = range(1, len(labels) + 1)
@@ -54,10 +56,10 @@ def makes_mistakes(confusion: pd.DataFrame) -> Evidence:
 
 
 @table
-def reliability(study_data: Value, study_choice: Mapping[int, Value]) -> pd.DataFrame:
+def reliability(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """Test predictions in bands of stated probability, and how often they came true."""
-    profile = study_data["profile"]
-    truth, probabilities = pooled(study_data, study_choice, "predicted")
+    profile = study_data["table"].profile
+    truth, probabilities = pooled(study_data["table"].dataset, unpacked(study_choice))
     places = [place for place, label in enumerate(profile["classes"]) if profile["positive"] in (None, label)]
     stated, happened = probabilities[:, places].ravel(), (truth[:, None] == places).ravel()
     bands = pd.DataFrame({"stated": stated, "observed": happened}).groupby(
@@ -93,13 +95,13 @@ def reliability_plot(reliability: pd.DataFrame) -> Figure:
 
 
 @table
-def thresholds(study_data: Value, study_choice: Mapping[int, Value], profile: dict[str, Any]) -> pd.DataFrame:
+def thresholds(study_data: StudyData, study_choice: StudyChoices, profile: Profile) -> pd.DataFrame:
     """Of two classes: what flagging every row from some probability of the rarer one finds and misses."""
     columns = ["threshold", "flagged", "found", "missed", "false_alarms", "precision"]
     if profile["positive"] is None:
         return pd.DataFrame(columns=columns)
     place = profile["classes"].index(profile["positive"])
-    truth, probabilities = pooled(study_data, study_choice, "predicted")
+    truth, probabilities = pooled(study_data["table"].dataset, unpacked(study_choice))
     inside, rows = pd.Series(truth == place), []
     for threshold in (one for one in THRESHOLDS if one >= inside.mean() / 4):
         flagged = pd.Series(probabilities[:, place] >= threshold)

@@ -1,15 +1,13 @@
 """A study that is tested on the future: its blocks, and what random splits would have hidden."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pandas as pd
 
 from optreport import Evidence, finding, options, table
 from optreport.study.metrics import as_loss
 from optreport.study.prepare.describe import as_written
+from optreport.study.prepare.records import Profile
 from optreport.study.settings import SELECTED
-from optreport.study.steps import Value
+from optreport.study.steps import StudyChoices, StudyData
 from optreport.study.summary import unpacked
 
 FLATTERING = 1.1  # times the loss under random splits
@@ -17,9 +15,10 @@ FLATTERING = 1.1  # times the loss under random splits
 
 @table
 @options(config=())
-def blocks(study_data: Value, study_choice: Mapping[int, Value], baseline: str) -> pd.DataFrame:
+def blocks(study_data: StudyData, study_choice: StudyChoices, baseline: str) -> pd.DataFrame:
     """Each test block's times and scores."""
-    dataset, is_date = study_data["dataset"], study_data["profile"]["times_are_dates"]
+    dataset, is_date = study_data["table"].dataset, study_data["table"].profile["times_are_dates"]
+    assert dataset.times is not None
     return pd.DataFrame(
         {
             "first": as_written(dataset.times[outcome.rows].min(), is_date, digits=15),
@@ -29,14 +28,12 @@ def blocks(study_data: Value, study_choice: Mapping[int, Value], baseline: str) 
             "score": outcome.scores[SELECTED][dataset.metric],
             "baseline_score": outcome.scores[baseline][dataset.metric],
         }
-        for seed, outcome in unpacked(study_choice, "outcome").items()
+        for seed, outcome in unpacked(study_choice).items()
     )
 
 
 @finding
-def random_splits_flatter(
-    methods: pd.DataFrame, model_scores: pd.DataFrame, profile: dict[str, Any]
-) -> Evidence:
+def random_splits_flatter(methods: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile) -> Evidence:
     """The best single model looks clearly better on random splits than it does on later rows."""
     best = (
         methods.merge(model_scores, on="model", suffixes=("", "_again"))

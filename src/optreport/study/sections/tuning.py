@@ -1,7 +1,6 @@
 """How the scores depend on the settings and on the number of rows, and how the solvers ended."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -24,8 +23,9 @@ from optreport.plotting import (
 )
 from optreport.solvers.fit import Status
 from optreport.study.metrics import as_loss
+from optreport.study.prepare.records import Profile
 from optreport.study.sections.comparison import in_view, label_scores
-from optreport.study.steps import Value
+from optreport.study.steps import StudyFinals
 from optreport.study.summary import unpacked
 
 CLEAR_GAIN = 0.05  # of the loss
@@ -34,13 +34,13 @@ FEWEST_ROWS_GAINED = 5  # of the test rows of a split, for a change in an error 
 
 @table
 @options(outputs=("cv_curves.csv", "learning.csv", "convergence.csv"))
-def curves(study_final: Mapping[str, Value], profile: dict[str, Any]) -> dict[str, pd.DataFrame]:
+def curves(study_final: StudyFinals, profile: Profile) -> dict[str, pd.DataFrame]:
     """Each model's CV score by setting, its test score by training rows, and its objective by step."""
-    finals = unpacked(study_final, "final")
+    finals = unpacked(study_final)
 
     def stacked(field: str, *columns: str) -> pd.DataFrame:
         rows = [
-            {"model": name, "label": final.about["label"]} | row
+            {"model": name, "label": final.about.label} | row
             for name, final in finals.items()
             for row in getattr(final, field)
         ]
@@ -73,7 +73,7 @@ def budget_was_spent(methods: pd.DataFrame, model_scores: pd.DataFrame) -> Evide
 
 @finding
 def more_rows_help(
-    learning: pd.DataFrame, methods: pd.DataFrame, model_scores: pd.DataFrame, profile: dict[str, Any]
+    learning: pd.DataFrame, methods: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile
 ) -> Evidence:
     """The best single model's test loss falls clearly from 40% of the training rows to all."""
     best = (
@@ -96,7 +96,7 @@ def more_rows_help(
 
 
 @figure
-def cv_plot(cv_curves: pd.DataFrame, profile: dict[str, Any]) -> Figure:
+def cv_plot(cv_curves: pd.DataFrame, profile: Profile) -> Figure:
     """Each model's mean CV score against its settings."""
     models = list(cv_curves.groupby("label", sort=False))
     lines = max(1, math.ceil(len(models) / 2))
@@ -136,7 +136,7 @@ def _line_style(index: int) -> dict[str, Any]:
 
 @figure
 def learning_plot(
-    learning: pd.DataFrame, methods: pd.DataFrame, model_scores: pd.DataFrame, profile: dict[str, Any]
+    learning: pd.DataFrame, methods: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile
 ) -> Figure:
     """Each model's test score against the number of training rows."""
     drawing, (axes,) = panels(height=2.0)
