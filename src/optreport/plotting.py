@@ -1,58 +1,27 @@
-"""Internal: the look that all figures share."""
+"""Internal: what all figures are drawn with."""
 
 import io
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import matplotlib as mpl
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullLocator
 
+from optreport import colours
 from optreport.arrays import Array
+from optreport.style import MORE_COLOURS, PALETTE, WIDTH, use_house_style
 
-WIDTH = 6.3  # inches: the width of the text
-# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, RED, SKY, PURPLE, GREY = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#d55e00",
-    "#56b4e9",
-    "#cc79a7",
-    "#555555",
-)
-PALETTE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY = PALETTE
 DASHES = ("-", "--", "-.", ":")
 MOST_CURVES = 7
 
-STYLE: Any = {
-    "font.family": "STIXGeneral",
-    "mathtext.fontset": "stix",
-    "figure.figsize": (WIDTH, 2.65),
-    "font.size": 9.5,
-    "axes.titlesize": 9.5,
-    "legend.fontsize": 8.5,
-    "legend.frameon": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "axes.prop_cycle": cycler(color=PALETTE),
-    "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-4, 6),
-    "xtick.major.width": 0.6,
-    "ytick.major.width": 0.6,
-    "lines.linewidth": 1.3,
-    "lines.markersize": 3.5,
-    "figure.constrained_layout.use": True,
-    "svg.hashsalt": "optreport",  # the same bytes on every run
-    "svg.fonttype": "path",
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-}
+_in_house_style = ContextVar("in_house_style", default=False)
 
 
 def panels(columns: int = 1, rows: int = 1, height: float = 2.5, **options: Any) -> tuple[Figure, list[Axes]]:
@@ -106,8 +75,24 @@ def plain(text: object) -> str:
     return " " * label.startswith("_") + label
 
 
-def house_style() -> AbstractContextManager[None]:
-    return mpl.style.context(["default", STYLE])
+@contextmanager
+def house_style(labels: colours.AxisLabels | None = None) -> Iterator[None]:
+    """Draws in the house style, with a colour for each of the `labels` of the paper's axes.
+
+    Inside another such block it changes nothing, so that a figure's own `rc_context` holds for `bands` too.
+    """
+    if _in_house_style.get():
+        yield
+        return
+    with mpl.rc_context():
+        use_house_style()
+        cycle = map(to_hex, mpl.rcParams["axes.prop_cycle"].by_key().get("color", PALETTE))
+        token = _in_house_style.set(True)
+        try:
+            with colours.assigned(labels or {}, list(dict.fromkeys([*cycle, *MORE_COLOURS]))):
+                yield
+        finally:
+            _in_house_style.reset(token)
 
 
 def warm_up() -> None:

@@ -1,13 +1,25 @@
 """Curves of medians, with bands between the quartiles."""
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from optreport.analysis.columns import Names, existing, finite, refuse_repeated_seeds
+import numpy as np
+
+from optreport.analysis import columns
+from optreport.analysis.columns import Names
+from optreport.analysis.quartiles import quartiles
+from optreport.analysis.traces import Traces, refuse_mixed_runs
+from optreport.arrays import Array
+from optreport.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+MOST_POINTS = 500  # of a curve: more than print can show
+_MOST_VALUES = 5_000_000  # of all a group's runs on its grid
+_MOST_MARKERS = 11
 
 
 def bands(
@@ -20,55 +32,104 @@ def bands(
     xlabel: str | None = None,
     ylabel: str | None = None,
     higher_is_better: bool = False,
-    seed: str = "seed",
+    seed: Names = "seed",
+    colours: Mapping[Any, Any] | None = None,
+    figsize: tuple[float, float] | None = None,
     axes: "Axes | None" = None,
 ) -> "Figure":
-    """A curve for each group. `log` is "x", "y" or "xy". Give `axes` to draw in one panel of your own figure.
+    """Draws the median of each group's runs as a curve, with a band between their quartiles.
 
-    A run that is not finite counts as the worst, so a curve ends where half of its runs have diverged.
+        bands(traces, x="seconds", y="gap", by="solver", log="y")
+
+    Runs need not record at the same `x`. Each keeps its value until it records the next, and a run that has
+    ended keeps its last. One that failed, has not begun or is not finite counts as the worst, so a curve ends
+    where half of its runs are so, and a band where a quarter are. A curve has at most 500 points.
+
+    Args:
+        rows: One row for each point that a run recorded.
+        x: The column along the horizontal axis. It may hold text.
+        y: The column along the vertical axis.
+        by: The columns that name a curve.
+        log: The logarithmic axes: "x", "y" or "xy".
+        xlabel: The horizontal axis's title, in place of the column's name. It may hold a $formula$.
+        ylabel: The same for the vertical axis.
+        higher_is_better: Whether the worst `y` is the lowest, in place of the highest.
+        seed: The column or columns that tell a group's runs apart.
+        colours: Colours for some labels, in place of those from `colour`.
+        figsize: The figure's width and height in inches.
+        axes: A panel of your own figure to draw in.
     """
     from optreport import plotting
+    from optreport.analysis import curves, legends
 
-    keys = existing(rows, by)
-    refuse_repeated_seeds(rows, [*keys, *existing(rows, x)], seed, existing(rows, y))
+    if log not in ("", "x", "y", "xy", "yx"):
+        raise InputError(f'log must be "x", "y" or "xy", not {log!r}')
+    keys = columns.existing(rows, by)
+    seeds = columns.seed_columns(rows, seed, [*keys, x])
+    worst = -np.inf if higher_is_better else np.inf
+    scores = np.nan_to_num(columns.finite(rows, y), nan=worst)
+    places, categories = _places(rows, x)
+    if seeds and categories is None:
+        refuse_mixed_runs(rows, [*keys, *seeds], x, [y])
+    else:
+        columns.refuse_repeated_seeds(rows, [*keys, x], seeds, [y])
+    groups = columns.group_numbers(rows, keys)
+    runs = columns.group_numbers(rows, seeds) if seeds and categories is None else np.arange(len(rows))
+
     with plotting.house_style():
-        if axes is None:
-            _, (axes,) = plotting.panels()
-        groups = rows.groupby(keys, sort=False, dropna=False) if keys else [((), rows)]
-        for number, (labels, group) in enumerate(groups):
-            quartiles = _quartiles(group, x, y, higher_is_better)
-            places = [plotting.plain(v) if isinstance(v, str) else v for v in quartiles.index]
-            named = (
-                v if isinstance(v, str) else f"{k.replace('_', ' ')} = {v}"
-                for k, v in zip(keys, labels, strict=True)
-            )
-            colour = plotting.PALETTE[number % len(plotting.PALETTE)]
-            axes.plot(
-                places,
-                quartiles["median"],
-                color=colour,
-                linestyle=plotting.DASHES[number % len(plotting.DASHES)],
-                marker="o" if len(places) < 12 else None,
-                label=plotting.plain(", ".join(named)),
-            )
-            axes.fill_between(places, quartiles["q1"], quartiles["q3"], color=colour, alpha=0.18, linewidth=0)
+        figure, axes = curves.panel(axes, figsize)
         axes.set(**{f"{name}scale": "log" for name in log})
-        axes.set_xlabel(plotting.plain(x.replace("_", " ")) if xlabel is None else xlabel)
-        axes.set_ylabel(plotting.plain(y.replace("_", " ")) if ylabel is None else ylabel)
+        styles = curves.line_styles(rows[keys].iloc[columns.first_rows(groups)], colours)
+        for members, style in zip(columns.members(groups), styles, strict=True):
+            traces = Traces(
+                np.unique(runs[members], return_inverse=True)[1], places[members], scores[members]
+            )
+            grid, q1, median, q3 = _curve(traces, worst, "x" in log and categories is None)
+            shown: Any = grid if categories is None else [categories[int(place)] for place in grid]
+            axes.plot(shown, median, marker="o" if len(grid) <= _MOST_MARKERS else None, **style)
+            axes.fill_between(shown, q1, q3, color=style["color"], alpha=0.18, linewidth=0)
+        if categories is None:
+            curves.whole_ticks(axes.xaxis, places)
+        curves.whole_ticks(axes.yaxis, scores)
+        axes.set(xlabel=curves.title_of(x, xlabel), ylabel=curves.title_of(y, ylabel))
         if keys and len(rows):
-            axes.legend()
-    return cast("Figure", axes.get_figure(root=True))
+            legends.add_legend(axes)
+    return figure
 
 
-def _quartiles(rows: "DataFrame", x: str, y: str, higher_is_better: bool) -> "DataFrame":
-    import numpy as np
+def _places(rows: "DataFrame", x: str) -> tuple[Array, list[Any] | None]:
+    """Returns `x` as numbers. If it holds something else, they are positions in a list of its values."""
     import pandas as pd
 
-    scores = finite(rows, y)
-    # A stand-in beyond all scores, since interpolating with infinity gives NaN even at a weight of zero.
-    worst = -1e300 if higher_is_better else 1e300
-    runs = scores.fillna(worst).groupby(
-        rows[x].to_numpy(), sort=np.issubdtype(rows[x].to_numpy().dtype, np.number)
-    )
-    quartiles = pd.DataFrame({"q1": runs.quantile(0.25), "median": runs.median(), "q3": runs.quantile(0.75)})
-    return quartiles.where(quartiles.abs() < abs(worst) / 8)
+    from optreport.plotting import plain
+
+    columns.existing(rows, x)
+    if pd.api.types.infer_dtype(rows[x].dropna().tolist()) in ("integer", "floating", "mixed-integer-float"):
+        return columns.finite(rows, x), None
+    positions, values = pd.factorize(rows[x])
+    shown = [plain(value) if isinstance(value, str) else value for value in values]
+    return np.where(positions < 0, np.nan, positions), shown
+
+
+def _curve(traces: Traces, worst: float, positive: bool) -> list[Array]:
+    """Returns a grid and the three quartiles on it, with NaN where one is the worst."""
+    count = traces.runs.max() + 1
+    is_trace = count < len(traces.runs)  # and if no run has two points, each x has runs of its own
+    grid = np.unique(traces.x[traces.x > (0 if positive else -np.inf)])
+    grid = _thinned(grid, np.clip(_MOST_VALUES // count, 20, MOST_POINTS) if is_trace else MOST_POINTS)
+    if is_trace:
+        values, places = traces.at(grid, worst).ravel(), np.tile(np.arange(len(grid)), count)
+    else:
+        on_grid = np.isin(traces.x, grid)
+        values, places = traces.y[on_grid], np.searchsorted(grid, traces.x[on_grid])
+    return [grid, *(np.where(np.isinf(q), np.nan, q) for q in quartiles(values, places, len(grid)))]
+
+
+def _thinned(grid: Array, most: int) -> Array:
+    """Keeps points that are spread evenly on a linear axis and on a logarithmic one."""
+    if len(grid) <= most:
+        return grid
+    wanted = np.linspace(grid[0], grid[-1], most // 2)
+    if len(positive := grid[grid > 0]):
+        wanted = np.append(wanted, np.geomspace(positive[0], positive[-1], most // 2))
+    return grid[np.unique(np.searchsorted(grid, wanted).clip(max=len(grid) - 1))]
