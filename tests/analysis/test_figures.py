@@ -151,9 +151,7 @@ def test_a_whole_number_axis_has_whole_number_ticks(steps, log):
 def run_in(folder, experiments, then):
     """A new process, since the order of imports matters."""
     (folder / "experiments.py").write_text(experiments)
-    start = (
-        "from optreport import style\nwith style.recorded(Path.cwd()):\n    import experiments\n"
-    )
+    start = "from optreport import style\nwith style.recorded(Path.cwd()):\n    import experiments\n"
     code = f"import sys\nfrom pathlib import Path\n{start}{then}"
     return subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
 
