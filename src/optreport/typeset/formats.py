@@ -136,6 +136,13 @@ def with_spread(shown: Format, mean: float, std: float) -> str:
     return shown(mean) + (PLUS_MINUS + shown(std) if math.isfinite(mean) and not math.isnan(std) else "")
 
 
+def with_brackets(shown: Format, centre: float, low: float | None, high: float | None) -> str:
+    """One seed has no interval."""
+    if low is None or high is None or math.isnan(low + high) or math.isinf(centre):
+        return shown(centre)
+    return f"{shown(centre)} [{shown(low)}, {shown(high)}]"
+
+
 FORMATS: dict[str, Callable[..., str]] = {
     function.__name__: function
     for function in (scientific, fixed, significant, setting, count, percent, p_value, yes_no)

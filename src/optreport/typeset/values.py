@@ -1,9 +1,12 @@
 """Results as the text sees them: plain numbers, text and records that remember where they came from."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
+
+from optreport.typeset.lost_runs import Runs, instead_of, runs_behind
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,14 @@ class Origin:
     row: int | None = None
     where: str = ""  # how the text asked for the row
     parts: tuple["Origin", ...] = ()  # of a number that the text works out, which has no result itself
+    runs: Runs | None = None  # behind a statistic that leaves some out
+    words: str = ""  # to print in place of an infinite or empty cell, such as "not reached"
+
+    @property
+    def count_of_runs(self) -> str:
+        """What follows the printed number, as in " (1 of 5)". Arithmetic does not shed it."""
+        counts = dict.fromkeys(str(part.runs) for part in self.parts or [self] if part.runs)
+        return f" ({'; '.join(counts)})" if counts else ""
 
 
 class Real(float):
@@ -80,8 +91,26 @@ class Table:
         stems = (name.removesuffix("_mean") for name in self.columns)
         return [*filter(self.has_spread, stems), *self.columns]
 
+    def column_of(self, key: str) -> str:
+        """A metric's name stands for its mean."""
+        return f"{key}_mean" if self.has_spread(key) else key
+
+    def row(self, index: int) -> dict[str, Any]:
+        return {name: cells[index] for name, cells in self.columns.items()}
+
+    def runs(self, key: str, index: int) -> Runs | None:
+        """The runs behind a cell, if it is a statistic that leaves some out."""
+        return runs_behind(self.row(index), self.column_of(key)) if "seeds" in self.columns else None
+
+    def words(self, key: str, index: int) -> str:
+        """What to print for a cell that is no finite number, if its row says why."""
+        cell = self.columns[self.column_of(key)][index]
+        if cell is None or (isinstance(cell, float) and not math.isfinite(cell)):
+            return instead_of(self.row(index), self.column_of(key))
+        return ""
+
     @cached_property
-    def _keys(self) -> list[str]:
+    def naming_columns(self) -> list[str]:
         """The first columns, as far as they tell the rows apart."""
         keys: list[str] = []
         distinct = 1
@@ -94,7 +123,7 @@ class Table:
 
     def label(self, index: int) -> str:
         """As in "method=adam, rate=0.1"."""
-        cells = ((key, self.columns[key][index]) for key in self._keys)
+        cells = ((key, self.columns[key][index]) for key in self.naming_columns)
         return ", ".join(
             f"{key}={cell:.12g}" if isinstance(cell, float) else f"{key}={cell}" for key, cell in cells
         )
@@ -110,14 +139,23 @@ class Record(Mapping[str, Any]):
 
     def __getitem__(self, key: str) -> Any:
         table, number = self.table_, self.table_.numbers[self.index_]
+        origin = partial(
+            Origin,
+            table.name,
+            key,
+            row=number,
+            where=self.where_,
+            runs=table.runs(key, self.index_),
+            words=table.words(key, self.index_),
+        )
         if not table.has_spread(key):
             cell = table.columns[key][self.index_]
-            return traced(cell, Origin(table.name, key, cell, None, number, self.where_))
+            return traced(cell, origin(cell))
         peers = table.columns[f"{key}_mean"], table.columns[f"{key}_std"]
         mean, std = (float("nan" if cells[self.index_] is None else cells[self.index_]) for cells in peers)
         spread = Spread(mean)
         spread.mean, spread.std, spread.peers = self[f"{key}_mean"], self[f"{key}_std"], peers
-        spread.origin = Origin(table.name, key, mean, std, number, self.where_)
+        spread.origin = origin(mean, std)
         return spread
 
     def __iter__(self) -> Iterator[str]:

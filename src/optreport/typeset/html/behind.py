@@ -7,10 +7,10 @@ from functools import lru_cache
 from statistics import fmean, median
 from typing import Any
 
+from optreport.typeset.lost_runs import STATISTICS
 from optreport.typeset.results import Results
 from optreport.typeset.values import Table
 
-_STATISTICS = ("mean", "std", "median", "q1", "q3")
 _DEEPEST = 3
 
 
@@ -26,7 +26,7 @@ def inputs_of(results: Results, name: str) -> Iterator[str]:
 
 def metric_of(key: str) -> str:
     stem, _, statistic = key.rpartition("_")
-    return stem if statistic in _STATISTICS and stem else key
+    return stem if statistic in STATISTICS and stem else key
 
 
 @lru_cache(maxsize=256)
@@ -51,10 +51,15 @@ def behind(table: Table, row: int, metric: str, runs: Table) -> tuple[str, list[
             chosen = (matching if chosen is None else chosen & matching) or chosen
     numbers = sorted(chosen or runs.numbers)
     cells = [runs.columns[metric][number] for number in numbers]
-    finite = [cell for cell in cells if isinstance(cell, int | float) and math.isfinite(cell)]
-    if len(set(finite)) < 1 + (centre == metric):
-        return None
-    if not math.isclose(centres[centre](finite), table.columns[centre][row], rel_tol=1e-9):  # type: ignore[operator]
+    known = [cell for cell in cells if isinstance(cell, int | float) and not math.isnan(cell)]
+    counted = known if centres[centre] is median else list(filter(math.isfinite, known))
+    expected = table.columns[centre][row]
+    if counted:
+        varied = centre != metric or len(set(counted)) > 1
+        matches = varied and math.isclose(centres[centre](counted), expected, rel_tol=1e-9)  # type: ignore[operator]
+    else:  # no run gave a number, and the runs show why
+        matches = table.runs(centre, row) == (0, len(cells))
+    if not matches:
         return None
     for key in sorted(runs.columns, key=lambda key: key != "seed"):
         labels = [runs.columns[key][number] for number in numbers]

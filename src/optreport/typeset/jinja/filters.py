@@ -15,7 +15,7 @@ from optreport.errors import InputError
 from optreport.typeset import formats
 from optreport.typeset.faults import Place
 from optreport.typeset.jinja.marks import PRIVATE, Joined, Markdown, Printed, Slots, Written
-from optreport.typeset.values import Finding, Formatted, Spread, Text, worked_out
+from optreport.typeset.values import Finding, Formatted, Real, Spread, Text, Whole, worked_out
 
 _OPERATIONS = {
     "+": operator.add,
@@ -40,6 +40,12 @@ def _like(source: Any, text: str, kind: type[Text] = Formatted) -> Text:
     return shown
 
 
+def _number(source: Any, text: str) -> Text:
+    """A number as it is printed: never without the count of its runs, if it leaves some out."""
+    origin = getattr(source, "origin", None)
+    return _like(source, (origin.words or text) + origin.count_of_runs if origin else text)
+
+
 def _formatted(name: str, value: Any, *options: Any, **named: Any) -> Text:
     if name == "yes_no":
         return _like(value, formats.yes_no(value), Text)
@@ -52,10 +58,10 @@ def _formatted(name: str, value: Any, *options: Any, **named: Any) -> Text:
         return formats.FORMATS[name](number, *options, **named)
 
     if not isinstance(value, Spread):
-        return _like(value, shown(value))
+        return _number(value, shown(value))
     same_places = name == "significant" and formats.TIMES_TEN not in shown(value) and value != 0
     style = partial(formats.fixed, places=len(shown(value).partition(".")[2])) if same_places else shown
-    return _like(value, formats.with_spread(style, value, value.origin.std or 0.0))
+    return _number(value, formats.with_spread(style, value, value.origin.std or 0.0))
 
 
 def as_text(value: Any) -> str:
@@ -68,9 +74,9 @@ def as_text(value: Any) -> str:
         return formats.yes_no(bool(value))
     if isinstance(value, Spread):
         std = value.origin.std or 0.0
-        return _like(value, formats.with_spread(formats.for_column(*value.peers), value, std))
+        return _number(value, formats.with_spread(formats.for_column(*value.peers), value, std))
     if isinstance(value, Number):
-        return _like(value, formats.default(int(value) if isinstance(value, Integral) else float(value)))
+        return _number(value, formats.default(int(value) if isinstance(value, Integral) else float(value)))
     if isinstance(value, Mapping) or hasattr(value, "columns"):
         raise InputError("a whole table, row or mapping cannot be printed. Print one of its values")
     if callable(value):
@@ -146,6 +152,7 @@ def to_markdown(slots: Slots, value: Any, place: Place, expression: str, written
     shown = code = PRIVATE.sub("", text)
     if isinstance(value, Number) and not isinstance(value, bool | Spread):
         code = str(value) if isinstance(value, Integral) else f"{value:.6g}"
+        code += value.origin.count_of_runs if isinstance(value, Real | Whole) else ""
     origin = getattr(text, "origin", None)
     exact, numeric = getattr(text, "exact", code), isinstance(text, Formatted)
     return Markdown(slots.add(Printed(shown, code, exact, numeric, origin, place, expression)))

@@ -10,11 +10,14 @@ from optreport.errors import InputError, suggestion
 from optreport.typeset import formats
 from optreport.typeset.jinja.filters import as_text
 from optreport.typeset.jinja.marks import PRIVATE
-from optreport.typeset.results import no_column
+from optreport.typeset.lost_runs import STATISTICS
+from optreport.typeset.results import no_column, same
 from optreport.typeset.tables.model import Kind
 from optreport.typeset.values import Record, Table
 
 _STYLES = (*formats.FORMATS, "text", "label", "bar")
+# The statistics that stand in brackets after a metric, for each value of `spread=`.
+SPREADS = {"std": (), "interval": ("low", "high"), "quartiles": ("q1", "q3")}
 
 
 @dataclass(frozen=True)
@@ -43,36 +46,42 @@ def _is_number(cell: Any) -> bool:
 
 
 def default_keys(table: Table, rows: Sequence[Record], mark: str) -> list[str]:
-    """Means and deviations are joined; their quartiles, and a count of no diverged runs, are left out."""
+    """A metric's statistics are one column, and a count of lost runs is left out if it is zero throughout."""
+    counts = ("diverged", "failed", "not_reached") if "seeds" in table.columns else ("diverged",)
     keys = []
     for name, cells in table.columns.items():
         stem, _, statistic = name.rpartition("_")
-        if table.has_spread(stem) and statistic in ("mean", "std", "median", "q1", "q3"):
+        if table.has_spread(stem) and statistic in STATISTICS:
             keys.append(stem)
-        elif name != mark and (name != "diverged" or any(cells[row.index_] for row in rows)):
+        elif name != mark and (name not in counts or any(cells[row.index_] for row in rows)):
             keys.append(name)
     return list(dict.fromkeys(keys))
 
 
 def values(table: Table, rows: Sequence[Record], key: str) -> list[Any]:
-    name = f"{key}_mean" if table.has_spread(key) else key
+    name = table.column_of(key)
     if name not in table.columns and table.columns:
         raise no_column(table, key)
     return [table.columns[name][row.index_] for row in rows]
 
 
+def ends_of(table: Table, key: str, spread: str) -> list[str]:
+    """Returns the columns that stand in brackets after a metric, if any do."""
+    ends = [f"{key}_{statistic}" for statistic in SPREADS[spread]] if table.has_spread(key) else []
+    if lacking := [name for name in ends if name not in table.columns]:
+        call = "summarise(…, interval=0.95)" if spread == "interval" else "summarise"
+        raise InputError(f'spread="{spread}" needs the column {lacking[0]} in {table.name}; {call} adds it')
+    return ends
+
+
 def best(table: Table, rows: Sequence[Record], key: str, pick: Callable[..., Any]) -> list[bool]:
-    """Every row that ties for the best value is marked."""
+    """Marks every row that ties for the best value, among those that lost the fewest runs."""
     cells = values(table, rows, key)
-    winner = pick((cell for cell in cells if not is_missing(cell)), default=math.nan)
-    return [cell == winner for cell in cells]
-
-
-def _why_missing(row: Record) -> str:
-    """A run that is no solution says so where its numbers would be."""
-    if row.get("status") in ("diverged", "budget spent"):
-        return str(row["status"])
-    return "diverged" if row.get("diverged") else formats.NOTHING
+    lost = [runs.lost if (runs := table.runs(key, row.index_)) else 0 for row in rows]
+    fewest, worst = min(lost, default=0), math.inf if pick is min else -math.inf
+    rivals = {i: c for i, c in enumerate(cells) if lost[i] == fewest and not is_missing(c) and c != worst}
+    winner = pick(rivals.values(), default=None)
+    return [index in rivals and same(rivals[index], winner) for index in range(len(rows))]
 
 
 def _format(asked: Column, numbers: list[Any], stds: list[Any], places: int | None) -> formats.Format:
@@ -91,7 +100,7 @@ def _format(asked: Column, numbers: list[Any], stds: list[Any], places: int | No
 
 
 def texts(
-    table: Table, rows: Sequence[Record], key: str, asked: Column, places: int | None
+    table: Table, rows: Sequence[Record], key: str, asked: Column, places: int | None, ends: Sequence[str]
 ) -> tuple[Kind, list[str]]:
     if callable(asked.style):
         return "markdown", [asked.style(row).strip() for row in rows]
@@ -109,14 +118,29 @@ def texts(
         ]
         wraps = asked.style == "text" or (not asked.style and max(map(len, words), default=0) > 20)
         return ("text" if wraps else "label", words)
-    stds = values(table, rows, f"{key}_std") if table.has_spread(key) else []
-    shown = _format(asked, numbers, stds, places)
+    brackets = [values(table, rows, name) for name in ends]
+    spreads = values(table, rows, f"{key}_std") if table.has_spread(key) else []
+    if ends and spreads:  # half an interval's width settles the digits, as a deviation does
+        spreads = [(high - low) / 2 for low, high in zip(*brackets, strict=True) if None not in (low, high)]
+    elif ends:
+        numbers += [cell for side in brackets for cell in side if not is_missing(cell)]
+    shown = _format(asked, numbers, spreads, places)
 
     def text(index: int, cell: Any) -> str:
-        if is_missing(cell):
-            return asked.missing or _why_missing(rows[index])
+        if is_missing(cell) and asked.missing:
+            return asked.missing
+        runs = table.runs(key, rows[index].index_)
+        return number(index, cell) + (f" ({runs})" if runs else "")
+
+    def number(index: int, cell: Any) -> str:
+        if (words := table.words(key, rows[index].index_)) or is_missing(cell):
+            return words or formats.NOTHING
         if not _is_number(cell):
             return PRIVATE.sub("", as_text(cell))
-        return formats.with_spread(shown, cell, math.nan if not stds or stds[index] is None else stds[index])
+        if ends:
+            return formats.with_brackets(shown, cell, *(side[index] for side in brackets))
+        return formats.with_spread(
+            shown, cell, math.nan if not spreads or spreads[index] is None else spreads[index]
+        )
 
     return ("number", [text(index, cell) for index, cell in enumerate(found)])
