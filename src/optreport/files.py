@@ -2,10 +2,19 @@
 
 import hashlib
 import os
+import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+MISSING = "missing"  # the content digest of what does not exist
+CLUTTER = frozenset({".DS_Store", "__pycache__"})  # what Finder and Python leave in any folder
+
+_CHUNK_BYTES = 1 << 20
+_COARSEST_CLOCK_NS = 2 * 10**9  # some file systems date a change only to the second, or to two
+_known_digests: dict[tuple[int, ...], str] = {}
 
 
 @contextmanager
@@ -40,8 +49,56 @@ def text_digest(text: str) -> str:
 
 
 def content_digest(path: Path) -> str:
-    """Of a file, or of all the files in a folder."""
-    if path.is_dir():
-        files = sorted(file for file in path.rglob("*") if file.is_file())
-        return text_digest(repr([(str(file.relative_to(path)), file_digest(file)) for file in files]))
-    return file_digest(path) if path.is_file() else "missing"
+    """Return a digest of a file, or of all the files in a folder, that is the same in every clone.
+
+    A text file, which is one with no NUL byte, has the same digest whether its lines end in LF or CRLF. Links
+    to folders are followed. A process reads an unchanged file only once.
+    """
+    try:
+        if not path.is_dir():
+            return _file_content_digest(path)
+    except OSError:  # what cannot be read is as good as missing
+        return MISSING
+    files = sorted((file.relative_to(path).as_posix(), file) for file in _files_in(path, frozenset()))
+    return text_digest(repr([(name, content_digest(file)) for name, file in files]))
+
+
+def _files_in(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    # A link may lead back up, and a disk's lost+found may not be entered.
+    if (real := folder.resolve()) in ancestors or not os.access(real, os.R_OK | os.X_OK):
+        return
+    for path in folder.iterdir():
+        if path.name in CLUTTER:
+            continue
+        if path.is_dir():
+            yield from _files_in(path, ancestors | {real})
+        elif path.is_file():
+            yield path
+
+
+def _file_content_digest(path: Path) -> str:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        return MISSING
+    state = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+    if state in _known_digests:
+        return _known_digests[state]
+    # A file that has only just changed could change again without getting a new date.
+    has_settled = abs(time.time_ns() - status.st_ctime_ns) > _COARSEST_CLOCK_NS
+    digest = _text_file_digest(path) or file_digest(path)
+    if has_settled:
+        _known_digests[state] = digest
+    return digest
+
+
+def _text_file_digest(path: Path) -> str | None:
+    """Return the digest of a text with LF for each CRLF, or None if the file is not text."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            while chunk.endswith(b"\r") and (following := file.read(1)):
+                chunk += following
+            if b"\0" in chunk:
+                return None
+            digest.update(chunk.replace(b"\r\n", b"\n") if b"\r" in chunk else chunk)
+    return digest.hexdigest()[:16]

@@ -203,4 +203,5 @@ def test_what_is_compiled_ahead_is_what_a_study_calls(tmp_path):
     ahead = compiled_by("-m", "optreport.study.fit.precompile")
     models = "'logistic_gd', 'logistic_sgd', 'kernel_svm'"
     study = f"studied(Path({str(tmp_path)!r}), frame(3), {models}, typeset=False, seeds=1)"
-    assert compiled_by("-c", f"from study_support import *; {study}") == ahead != set()
+    as_in_a_job = "from optreport.engine.fingerprint.sources import import_exactly; import_exactly()"
+    assert compiled_by("-c", f"{as_in_a_job}; from study_support import *; {study}") == ahead != set()

@@ -1,4 +1,4 @@
-"""Which modules are installed libraries, and their versions. All others are source, editable ones too."""
+"""Installed libraries count by their versions. All other modules are source, editable packages too."""
 
 import os
 import re
@@ -17,12 +17,13 @@ def _installed_in(folder: Path) -> list[str]:
 
 
 def installed() -> list[str]:
-    """Names that change whenever a library is installed or upgraded."""
+    """Return names that change whenever a library is installed or upgraded."""
     return [name for folder in sys.path for name in _installed_in(Path(folder))]
 
 
 @cache
-def _library_folders() -> tuple[str, ...]:
+def library_folders() -> tuple[str, ...]:
+    """Return the folders that hold installed libraries and Python's own, each with a final slash."""
     folders = [Path(folder).absolute() for folder in sys.path]
     sites = [f for f in folders if f.name in ("site-packages", "dist-packages") or _installed_in(f)]
     return tuple(f"{folder}{os.sep}" for folder in (*sites, Path(os.__file__).parent))
@@ -32,16 +33,21 @@ def is_source(file: str | None) -> bool:
     """Our own package counts as source wherever it is, since its version seldom changes."""
     if not file or file.startswith("<") or file in ("built-in", "frozen"):
         return False
-    return is_ours(file) or not file.startswith(_library_folders())
+    return is_ours(file) or not file.startswith(library_folders())
 
 
 def is_ours(file: str) -> bool:
     return file.startswith(f"{PACKAGE}{os.sep}")
 
 
+def is_users(file: str | None) -> bool:
+    """The user's code is all the source that is not optreport's."""
+    return file is not None and is_source(file) and not is_ours(file)
+
+
 @cache
 def is_library(top_level: str) -> bool:
-    """Decided without importing it. A module that is missing is no source either."""
+    """Tell a library from source without importing it. A module that is missing counts as a library."""
     if top_level in sys.modules:
         module = sys.modules[top_level]
         places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
@@ -68,7 +74,7 @@ _distributions_by_module = cache(metadata.packages_distributions)
 
 @cache
 def versions(top_level: str) -> dict[str, str]:
-    """Of the library that has this module and, in turn, of those that it requires."""
+    """Return the version of the library that has this module and, in turn, of those that it requires."""
     if top_level in sys.stdlib_module_names:
         return {}
     # Most libraries install under their own name; the full search is slow.

@@ -5,10 +5,12 @@ Otherwise the first jobs would each compile all of them.
 
 import numpy as np
 
+from optreport.engine.fingerprint.numba_cache import tie_cache_to_digests
 from optreport.study.model import Problem
 from optreport.study.models import kernel_svm, logistic_gd, logistic_sgd
 
 if __name__ == "__main__":
+    tie_cache_to_digests()  # as in the jobs, which look for the same names
     features = np.random.default_rng(0).normal(size=(20, 2))
     problem = Problem(features, np.sign(features[:, :1]), classifying=True)
     for module in (logistic_gd, logistic_sgd, kernel_svm):
