@@ -63,10 +63,8 @@ function opens(element, label, content) {
   return element;
 }
 
-// A drawn formula with several values is wrapped once for each, and the outermost shows them all.
-for (const span of all("main [data-value]:not([data-value] [data-value], a [data-value])")) {
-  const values = [span, ...all("[data-value]", span)].reverse().map((one) => evidence.values[one.dataset.value]);
-  opens(span, "Evidence", () => values.flatMap(numberOf)).role = "button";
+for (const span of all("main [data-value]:not(a [data-value])")) {
+  opens(span, "Evidence", () => numberOf(evidence.values[span.dataset.value])).role = "button";
 }
 
 for (const mark of all("[data-test]")) {

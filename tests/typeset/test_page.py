@@ -164,11 +164,8 @@ def test_on_a_phone(opened):
     page = opened(390, has_touch=True, is_mobile=True)
     panel = page.locator("#panel")
     assert overflow(page, "html") == 0 and overflow(page, "#tbl-wide .frame") > 0
-    page.locator("[data-value] [data-value] img").tap()
-    assert "0.017123" in panel.inner_text() and panel.locator("dt.marked").all_inner_texts() == [
-        "p",
-        "interval",
-    ]
+    page.locator(".math [data-value]").last.tap()
+    assert panel.locator("dt.marked").all_inner_texts() == ["interval"]
     page.get_by_label("Close").tap()
     page.locator("main a[href='#tbl-scores']").tap()
     assert "The scores." in panel.inner_text() and overflow(page, "html") == 0

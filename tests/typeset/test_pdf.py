@@ -13,8 +13,6 @@ from typeset_support import manuscript, pdf_pages
 
 from optreport.typeset import pdf
 from optreport.typeset.images import figure_address
-from optreport.typeset.math import mathml
-from optreport.typeset.math.drawing import drawing
 from optreport.typeset.pdf.vector import as_vector
 from optreport.typeset.render import render
 
@@ -78,10 +76,8 @@ def pixels(svg):
 
 
 @pytest.mark.skipif(not shutil.which("pdftoppm"), reason="Poppler is not installed")
-@pytest.mark.parametrize("kind", ["figure", "formula"])
-def test_plain_svg_looks_as_weasyprint_draws_it(kind, monkeypatch):
-    latex = r"\left(\frac{\sqrt{x}}{\overline{y}}\right) \begin{cases} 1 \\ 2 \\ 3 \\ 4 \\ 5 \end{cases}"
-    svg = svg_of(many_marks) if kind == "figure" else drawing(mathml.parse(latex, (), False))
+def test_plain_svg_looks_as_weasyprint_draws_it(monkeypatch):
+    svg = svg_of(many_marks)
     assert as_vector(svg.encode())
     ours = pixels(svg)
     monkeypatch.setattr(pdf, "as_vector", lambda svg: None)

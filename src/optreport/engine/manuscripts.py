@@ -15,29 +15,20 @@ from optreport.engine.project import Project
 from optreport.files import file_digest, text_digest
 from optreport.pango import pango_version
 from optreport.paths import PACKAGE, shown
+from optreport.typeset.libraries import DISTRIBUTIONS
 from optreport.typeset.manuscript import Manuscript, Source
-
-_TYPESETTERS = (
-    "jinja2",
-    "mdit_py_plugins",
-    "pandas",
-    "pybtex",
-    "pygments",
-    "pylatexenc",
-    "weasyprint",
-    "ziamath",
-)
 
 
 def typesetter_files() -> list[str]:
     return [
-        str(file) for file in sorted([*PACKAGE.glob("typeset/**/*.py"), PACKAGE / "engine/publishing.py"])
+        str(file)
+        for file in sorted([*PACKAGE.glob("typeset/**/*.[pj][ys]"), PACKAGE / "engine/publishing.py"])
     ]
 
 
 @cache
 def _typesetter_libraries() -> dict[str, str]:
-    return {k: v for name in _TYPESETTERS for k, v in versions(name).items()} | {"pango": pango_version()}
+    return {k: v for name in DISTRIBUTIONS for k, v in versions(name).items()} | {"pango": pango_version()}
 
 
 def typesetter_digest() -> str:

@@ -86,7 +86,7 @@ class Server:
         except (ImportError, OSError):
             require_pango()
             raise
-        for module in ("pandas", "ziamath", "optreport.typeset.render", "optreport.typeset.pdf"):
+        for module in ("pandas", "optreport.typeset.render", "optreport.typeset.pdf"):
             _preload(module)
 
     def document(self, document: Document, job: Job) -> Task:

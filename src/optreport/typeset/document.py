@@ -9,6 +9,7 @@ from optreport.typeset.html.media import Later
 from optreport.typeset.jinja.calls import Block, Claim
 from optreport.typeset.jinja.marks import Printed, Slots
 from optreport.typeset.markdown.outline import Outline
+from optreport.typeset.math.formulas import Formulas
 from optreport.typeset.reading import Reader
 
 
@@ -19,6 +20,7 @@ class Document:
     outline: Outline = field(default_factory=Outline)
     later: Later = field(default_factory=Later)
     bibliography: Bibliography = field(default_factory=Bibliography)
+    formulas: Formulas = field(default_factory=Formulas)
     printed: list[Printed] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     open_claims: list[Claim] = field(default_factory=list)

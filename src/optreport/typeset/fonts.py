@@ -7,10 +7,12 @@ from pathlib import Path
 
 from optreport.paths import TEMPLATES
 
-FOLDER = TEMPLATES / "theme" / "fonts"
+_THEME = TEMPLATES / "theme"
+FOLDER = _THEME / "fonts"
+METRICS = FOLDER / "metrics.json"
 
 _STYLES = {"": "", "-bold": "Bol", "-italic": "Italic", "-bold-italic": "BolIta"}
-_SMALL = [*(family + style for family in ("text", "math") for style in _STYLES), "code"]
+_SMALL = [*(family + style for family in ("text", "math") for style in _STYLES), "math-alternate", "code"]
 # The PDF takes whole fonts, since it embeds only the letters that it uses. "wide" has those that others lack.
 _WHOLE = {f"text{style}": f"STIXGeneral{file}" for style, file in _STYLES.items()}
 _WHOLE |= {"code": "DejaVuSansMono", "wide": "DejaVuSans"}
@@ -18,19 +20,22 @@ _WHOLE |= {"code": "DejaVuSansMono", "wide": "DejaVuSans"}
 
 def _face(name: str, address: str) -> str:
     weight, style = "bold" if "bold" in name else "normal", "italic" if "italic" in name else "normal"
-    family = f"Report{name.partition('-')[0].title()}"
+    family = f"Report{name.partition('-')[0].title()}" + ("Alternate" if name == "math-alternate" else "")
     face = f"font-family: {family}; font-weight: {weight}; font-style: {style}"
     return f"@font-face {{ {face}; src: url({address}) }}\n"
 
 
 def for_screen(read: Callable[[Path], bytes]) -> str:
+    """Gives the CSS that embeds the fonts and styles the formulas."""
     contents = {name: base64.b64encode(read(FOLDER / f"{name}.woff2")).decode() for name in _SMALL}
-    return "".join(_face(name, f"data:font/woff2;base64,{content}") for name, content in contents.items())
+    faces = "".join(_face(name, f"data:font/woff2;base64,{content}") for name, content in contents.items())
+    return faces + read(_THEME / "formulas-screen.css").decode()
 
 
 def for_print() -> str:
-    """By name, so that the page is small and holds no path."""
-    return "".join(_face(name, f"font:{name}") for name in dict.fromkeys([*_SMALL, *_WHOLE]))
+    """Gives the same for print, where fonts go by name, so that the page is small and holds no path."""
+    faces = "".join(_face(name, f"font:{name}") for name in _WHOLE)
+    return faces + (_THEME / "formulas-print.css").read_text(encoding="utf-8")
 
 
 def content(name: str) -> bytes:

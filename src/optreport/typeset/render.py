@@ -14,6 +14,7 @@ from optreport.typeset.jinja.prose import Prose
 from optreport.typeset.latex import files as latex
 from optreport.typeset.manuscript import FalseClaim, Manuscript, Rendered
 from optreport.typeset.markdown import front_matter
+from optreport.typeset.math.formulas import Formulas
 from optreport.typeset.reading import Reader, shown
 from optreport.typeset.results import Results
 from optreport.typeset.tables import cells as tables
@@ -43,7 +44,8 @@ def render(manuscript: Manuscript) -> Rendered:
     """Raises InputError, starting with the file and line, for any fault in the prose."""
     document, results = Document(Reader(Path(manuscript.text).parent)), Results(manuscript.results)
     prose = Prose(document.reader, results, document.slots)
-    written = _written(manuscript, document, prose)
+    with Formulas(manuscript.name) as document.formulas:
+        written = _written(manuscript, document, prose)
     texts = {
         f"report/{manuscript.name}.html": written.html(
             SCREEN, evidence.as_json(document, manuscript, results)

@@ -17,8 +17,7 @@ from optreport.typeset.jinja.calls import Claim, ClaimEnd
 from optreport.typeset.jinja.marks import Passage, Printed
 from optreport.typeset.markdown.mentions import bracketed, mention
 from optreport.typeset.markdown.syntax import parser
-from optreport.typeset.math.formulas import formula
-from optreport.typeset.math.mathml import FIRST_VALUE
+from optreport.typeset.math.formulas import FormulaError, Number, Value
 
 
 class Inlines:
@@ -56,7 +55,7 @@ class Inlines:
             case "code_inline":
                 return f"<code>{escape(self.code(token.content), quote=False)}</code>"
             case "math_inline":
-                return self._formula(token.content, "$" + token.content, inline=True)
+                return self._formula(token.content, "$" + token.content, display=False)
             case "display":
                 return self.display(token)
             case "open_display":
@@ -108,42 +107,33 @@ class Inlines:
             return "", ""
         return on_screen(f'<span data-value="{len(self.document.printed) - 1}">'), on_screen("</span>")
 
-    def _formula(self, source: str, start: str, inline: bool) -> str:
-        values: list[Printed] = []
-        latex = ""
+    def _formula(self, source: str, start: str, display: bool, numbers: Sequence[Number] = ()) -> str:
+        parts: list[str | Value] = []
         for part in self.document.slots.split(source):
             if isinstance(part, Printed):
-                latex += chr(FIRST_VALUE + len(values))
-                values.append(part)
+                evidence = len(self.document.printed) if part.origin and part.numeric else None
+                self.document.printed.append(part)
+                parts.append(Value(part.text, part.numeric, evidence))
             elif isinstance(part, str):
-                latex += part
+                parts.append(part)
             else:
                 raise self.place(start).fault("a claim or table cannot start or end inside a formula")
+        formulas = self.document.formulas
         try:
-            html = formula(" ".join(latex.split()), tuple((v.text, v.numeric) for v in values), inline)
-        except InputError as error:
-            macro = re.search(r"\\[a-zA-Z]+", str(error))
-            before = source.partition(macro[0])[0] if macro and macro[0] in source else ""
+            formula = formulas.display([*parts, *numbers]) if display else formulas.inline(parts)
+        except FormulaError as error:
             file, line = self.place(start)
-            raise Place(file, line + before.count("\n")).fault(error) from None
-        for index, value in enumerate(values):
-            (opening, closing), mark = self._evidence(value), chr(FIRST_VALUE + index)
-            if mark in html:
-                html = re.sub(f"{mark}(.*?)\ue00c", rf"{opening}\1{closing}", html)
-            else:
-                html = opening + html + closing
-        return html
+            raise Place(file, line + error.line).fault(error) from None
+        return on_screen(formula.screen) + in_print(formula.print)
 
     def display(self, token: Token) -> str:
-        html = self._formula(token.content, "$$" + token.content.partition("\n")[0], inline=False)
-        if not token.info:
-            return f'<span class="equation"><span class="body">{html}</span></span>'
-        key = self.document.slots.plain(token.info)
-        number = self.document.outline.number("eq", key, self.place("{#" + token.info))
-        return (
-            f'<span class="equation" id="{escape(key)}"><span class="body">{html}</span>'
-            f'<span class="tag">{number}</span></span>'
-        )
+        numbers = []
+        if token.info:
+            key = self.document.slots.plain(token.info)
+            numbers.append(
+                Number(self.document.outline.number("eq", key, self.place("{#" + token.info)), key)
+            )
+        return self._formula(token.content, "$$" + token.content.partition("\n")[0], True, numbers)
 
     def _nested(self, markdown: str) -> str:
         return Inlines(self.document, markdown, self.place("@")).whole()

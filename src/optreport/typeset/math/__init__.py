@@ -1,1 +1,1 @@
-"""Formulas are set from LaTeX."""
+"""Formulas: MathJax lays TeX out, the layout becomes glyphs and shapes, and those become HTML."""

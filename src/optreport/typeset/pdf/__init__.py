@@ -8,6 +8,7 @@ from typing import Any
 
 from optreport.pango import require_pango
 from optreport.typeset import fonts
+from optreport.typeset.math.markup import MEDIA_TYPE
 from optreport.typeset.pdf.pagination import floating
 from optreport.typeset.pdf.vector import Vector, as_vector
 
@@ -47,14 +48,19 @@ def _write(html: str) -> bytes:
     fetch = fetcher()
     from weasyprint import HTML
 
-    images: dict[str, Vector] = {}
+    from optreport.typeset.pdf.formulas import FormulaFonts, FormulaImage
+
+    images: dict[str, Vector | FormulaImage] = {}
+    formula_fonts = FormulaFonts()
 
     def taken_out(source: re.Match[str]) -> str:
-        if (vector := as_vector(base64.b64decode(source[1]))) is None:
+        content = base64.b64decode(source[2])
+        image = FormulaImage.decode(content, formula_fonts) if source[1] == MEDIA_TYPE else as_vector(content)
+        if image is None:
             return source[0]
-        images[address := f"vector:{len(images)}"] = vector
+        images[address := f"drawn:{len(images)}"] = image
         return f'<img src="{address}"'
 
-    html = re.sub('<img src="data:image/svg\\+xml;base64,([^"]*)"', taken_out, html)
+    html = re.sub(f'<img src="data:(image/svg\\+xml|{MEDIA_TYPE});base64,([^"]*)"', taken_out, html)
     with floating():
-        return HTML(string=html, url_fetcher=fetch).write_pdf(cache=images)
+        return HTML(string=html, url_fetcher=fetch).write_pdf(cache=images, finisher=formula_fonts.embed)

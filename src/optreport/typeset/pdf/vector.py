@@ -1,4 +1,4 @@
-"""The plain SVG of Matplotlib and of our formulas, put straight into a PDF.
+"""The plain SVG of Matplotlib, put straight into a PDF.
 
 WeasyPrint's general reader takes some twenty times as long. Whatever else an SVG holds is left to it.
 """
@@ -35,7 +35,7 @@ def _require(condition: object) -> None:
 
 
 @lru_cache(maxsize=2048)
-def _outline(path: str) -> str:
+def path_operators(path: str) -> str:
     _require(re.fullmatch(r"[MLQCZz\d\s.-]*", path))
     operators, end = [], ["0", "0"]
     for command, text in re.findall(r"([MLQCZz])([^MLQCZz]*)", path):
@@ -66,7 +66,7 @@ def _matrices(transform: str) -> str:
     return " ".join(matrices)
 
 
-def _colour(colour: str) -> str:
+def colour_operands(colour: str) -> str:
     _require(re.fullmatch("#[0-9a-f]{6}", colour))
     return " ".join(f"{byte / 255:.3g}" for byte in bytes.fromhex(colour[1:]))
 
@@ -76,7 +76,7 @@ def _paint(*values: str) -> tuple[str, str, float, float]:
     """The state to set, the operator that paints, and the opacities of the fill and the stroke."""
     style = dict(zip(_DEFAULTS, values, strict=True))
     filled, stroked = style["fill"] != "none", style["stroke"] != "none" and float(style["stroke-width"]) > 0
-    state = f"{_colour(style['fill'])} rg " if filled else ""
+    state = f"{colour_operands(style['fill'])} rg " if filled else ""
     if stroked:
         cap = ("butt", "round", "square").index(style["stroke-linecap"])
         join = ("miter", "round", "bevel").index(style["stroke-linejoin"])
@@ -84,9 +84,8 @@ def _paint(*values: str) -> tuple[str, str, float, float]:
             float(style[f"stroke-{key}"]) for key in ("width", "miterlimit", "dashoffset")
         )
         dashes = " ".join(f"{float(n):f}" for n in style["stroke-dasharray"].replace(",", " ").split())
-        state += (
-            f"{_colour(style['stroke'])} RG {width:f} w {cap} J {join} j {limit:f} M [{dashes}] {offset:f} d "
-        )
+        state += f"{colour_operands(style['stroke'])} RG {width:f} w {cap} J {join} j "
+        state += f"{limit:f} M [{dashes}] {offset:f} d "
     fill, stroke = (float(style["opacity"]) * float(style[f"{key}-opacity"]) for key in ("fill", "stroke"))
     return state, "nSfB"[2 * filled + stroked], fill, stroke
 
@@ -134,7 +133,7 @@ class Vector:
         self._parts += [(f"q {start}", 1, 1)] * bool(start)
         if tag in ("path", "rect"):
             state, operator, fill, stroke = _paint(*style.values())
-            if shape_text := _outline(node.get("d", "")) if tag == "path" else _rectangle(node):
+            if shape_text := path_operators(node.get("d", "")) if tag == "path" else _rectangle(node):
                 self._parts.append((f"{state}{shape_text} {operator}", fill, stroke))
         for child in [self._by_id[node.attrib[_HREF][1:]]] if tag == "use" else node:
             self._add(child, style)
