@@ -77,8 +77,6 @@ def convergence(trials):
         axes.minorticks_off()
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.label_outer()
-    for axes in panels[1:]:
-        axes.get_legend().remove()
     return drawing
 
 

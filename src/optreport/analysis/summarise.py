@@ -9,6 +9,7 @@ from optreport.analysis import columns
 from optreport.analysis.columns import Names
 from optreport.analysis.quartiles import quartiles
 from optreport.arrays import Array
+from optreport.errors import InputError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -53,6 +54,8 @@ def summarise(
     for name in names:
         found = _statistics(columns.numbers(rows, name), groups, ddof, interval)
         statistics |= {f"{name}_{kind}": column for kind, column in found.items()}
+    if clashing := [name for name in keys if name in statistics]:
+        raise InputError(f"the summary has a column {clashing[0]} of its own; rename yours to group by it")
     if columns.OUTCOME in rows.columns and columns.OUTCOME not in keys:
         _warn_of_dropped_runs(labels, statistics["seeds"])
     return labels.assign(**pd.DataFrame(statistics))

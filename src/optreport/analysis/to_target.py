@@ -42,6 +42,8 @@ def to_target(
     """
     keys, costs = columns.existing(rows, by), columns.existing(rows, x)
     keys += columns.seed_columns(rows, seed, keys)
+    if not costs:
+        raise InputError("x must name at least one column")
     if not isinstance(target, int | float | np.number) or not math.isfinite(target):
         raise InputError(f"the target must be a finite number, not {target!r}")
     progress, scores = columns.numbers(rows, costs[0]), columns.finite(rows, y)
