@@ -73,8 +73,10 @@ def beats(
     tests = [_test(pairs, level / len(losers), test_fraction) for pairs in paired]
     adjusted = paired_tests.holm([test.p for test in tests])
     won = [p < level and test.lead > 0 for p, test in zip(adjusted, tests, strict=True)]
-    # Holm's correction can give several the same p, so the uncorrected one breaks ties.
-    doubts = [(not test.lead > 0, math.isnan(test.p), test.p) for test in tests]
+    # Holm's correction can give several the same p, and then the smallest lead is the closest.
+    doubts = [
+        (not test.lead > 0, math.isnan(p), p, -test.lead) for p, test in zip(adjusted, tests, strict=True)
+    ]
     closest = doubts.index(max(doubts))
 
     pairs, test = paired[closest], tests[closest]
