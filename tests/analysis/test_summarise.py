@@ -108,6 +108,14 @@ def test_an_infinite_value_counts_in_the_quartiles(values, expected):
     )
 
 
+def test_the_quartiles_of_finite_values_are_those_of_pandas_to_the_last_bit():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"group": np.sort(random.integers(200, size=1000)), "x": random.normal(size=1000)})
+    summary, groups = summarise(rows, "group", "x"), rows.groupby("group").x
+    expected = np.column_stack([groups.quantile(0.25), groups.median(), groups.quantile(0.75)])
+    assert np.array_equal(summary[["x_q1", "x_median", "x_q3"]], expected)
+
+
 def test_failed_and_unreached_runs_have_not_diverged():
     rows = with_failure(traces([1, 0.1], [1, 0.5], [1, nan]), method="a", seed=3)
     last = summarise(rows.groupby("seed").tail(1), "method", "loss")
