@@ -4,7 +4,7 @@ import ast
 import glob
 import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.util import decode_source
@@ -109,14 +109,15 @@ class File:
 
     def function(self, code: CodeType) -> list[ast.AST]:
         """Return the definition of compiled code, or nothing if it cannot be told."""
-        found = self._definitions.get((code.co_name, code.co_firstlineno), [])
-        if len(found) < 2:
+        if code.co_name != "<lambda>":
+            return self._definitions.get((code.co_name, code.co_firstlineno), [])
+        if len(found := self._lambdas(code.co_firstlineno)) < 2:
             return list(found)
         # Several lambdas start on this line. Ours is the innermost that holds one of its instructions.
         starts = {
             (line, column) for line, _, column, end in code.co_positions() if column is not None and end
         }
-        holders = [node for node in found if isinstance(node, ast.Lambda) and _holds_any(node.body, starts)]
+        holders = [node for node in found if _holds_any(node.body, starts)]
         return [max(holders, key=lambda node: node.col_offset)] if holders else []
 
     def classes(self, name: str) -> list[ast.ClassDef]:
@@ -128,17 +129,29 @@ class File:
         end = max((getattr(node, "end_lineno", 0) for node in self.function(code)), default=0)
         return textwrap.dedent("\n".join(self.text.split("\n")[code.co_firstlineno - 1 : end]))
 
+    def _lambdas(self, line: int) -> list[ast.Lambda]:
+        around = (node for node in self.tree.body if first_line(node) <= line <= (node.end_lineno or 0))
+        parts = (part for node in around for part in ast.walk(node))
+        return [part for part in parts if isinstance(part, ast.Lambda) and part.lineno == line]
+
     @cached_property
     def _definitions(self) -> dict[tuple[str, int], list[ast.AST]]:
+        """Functions are listed by name and first line, and classes by name and 0."""
         found: dict[tuple[str, int], list[ast.AST]] = defaultdict(list)
-        for node in ast.walk(self.tree):
+        for node in _statements_within(self.tree):
             if isinstance(node, FUNCTIONS):
                 found[node.name, first_line(node)].append(node)
-            elif isinstance(node, ast.Lambda):
-                found["<lambda>", node.lineno].append(node)
             elif isinstance(node, ast.ClassDef):
                 found[node.name, 0].append(node)
         return found
+
+
+def _statements_within(node: ast.AST) -> Iterator[ast.AST]:
+    """Unlike `ast.walk`, this skips expressions, which are nine tenths of a tree."""
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for statement in getattr(node, block, ()):
+            yield statement
+            yield from _statements_within(statement)
 
 
 def _holds_any(node: ast.expr, positions: set[tuple[int | None, int]]) -> bool:
