@@ -20,7 +20,11 @@ _LARGEST_SEARCHED = 5_000_000  # bytes of a table that is read only for the evid
 
 
 def _columns(frame: "DataFrame") -> dict[str, list[Any]]:
-    return {str(key): cells.tolist() for key, cells in frame.items()}
+    """A gap in a column of whole numbers is None, where pandas has a value that cannot be compared."""
+    return {
+        str(key): (cells.to_numpy(object, na_value=None) if cells.dtype == "Int64" else cells).tolist()
+        for key, cells in frame.items()
+    }
 
 
 @lru_cache(maxsize=256)
@@ -32,6 +36,8 @@ def _read(name: str, path: str, digest: str) -> tuple["DataFrame", Table]:
 
 
 def same(cell: Any, wanted: Any) -> bool:
+    if wanted is None or type(wanted).__name__ == "NAType":  # pandas makes NaN of a gap among texts or floats
+        return cell is None or (isinstance(cell, float) and math.isnan(cell))
     if isinstance(cell, float) and isinstance(wanted, float):  # 0.3 finds the grid's 0.30000000000000004
         return math.isclose(cell, wanted, rel_tol=1e-12) or (math.isnan(cell) and math.isnan(wanted))
     return bool(cell == wanted)
