@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from html import unescape
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pytest
 
 from optreport.csv_files import to_csv
 from optreport.errors import InputError
-from optreport.typeset.html.media import plain_text
+from optreport.typeset.formats import RAISED
 from optreport.typeset.manuscript import Manuscript, Source
 from optreport.typeset.render import render
 
@@ -71,6 +72,15 @@ def body(text, **options):
     return (
         render(manuscript(text, **options)).print_html.partition("<body>")[2].partition("</body>")[0].strip()
     )
+
+
+def plain_text(html):
+    """The words of some HTML for print, without its footnotes."""
+    html = re.sub(r'<object class="note">.*?</object>', "", html, flags=re.S)
+    html = re.sub(r"<sup>([−\d]+)</sup>", lambda n: n[1].replace("−", "-").translate(RAISED), html)
+    html = re.sub(r'<img[^>]* alt="([^"]*)"[^>]*>', r"\1", html)
+    html = re.sub(r"<(?:br|/p|/li|/t[dh]|/d[td])\b[^>]*>", " ", html)
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
 
 
 def words(text, **options):

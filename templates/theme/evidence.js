@@ -11,7 +11,8 @@ const fold = (summary, open, ...content) => make("details", { open }, make("summ
 
 function stepOf(result, open = false) {
   const step = evidence.steps[result.step];
-  return fold(["The code of ", code(result.step), " in ", code(step.file)], open, make("pre", {}, step.code));
+  const listing = fold(["The code of ", code(result.step), " in ", code(step.file)], open, make("pre", {}, step.code));
+  return make("div", {}, ...result.notes.map((note) => make("p", {}, `Provenance: ${note}.`)), listing);
 }
 
 function testOf(name, value = "") {
@@ -81,10 +82,11 @@ function openCells(table, name) {
   const grid = [...table.tBodies[0].rows].map((row) =>
     [...row.cells].filter((cell) => {
       const column = headers[cell.cellIndex]?.dataset.column;
-      const cells = evidence.results[name].rows[row.dataset.row];
+      const number = Number(cell.dataset.row ?? row.dataset.row); // a cell may show another row than its line
+      const cells = cell.dataset.row !== "" && evidence.results[name].rows[number];
       if (!column || !cells) return false;
       const exact = cells[column] ?? `${cells[`${column}_mean`]} ± ${cells[`${column}_std`]}`;
-      opens(cell, "Evidence", () => numberOf({ exact, name, column, row: Number(row.dataset.row) })).tabIndex = -1;
+      opens(cell, "Evidence", () => numberOf({ exact, name, column, row: number })).tabIndex = -1;
       return true;
     }));
   const moves = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };

@@ -57,6 +57,7 @@ def test_rows_are_followed_through_loops_and_tables():
         "paper.md:1: t.loss (method=gd): 0.5 → 0.75",
         "paper.md:2: the bold row of @tbl-t: method=adam → method=sgd",
         "paper.md:2: @tbl-t, loss (method=gd): 0.50 → 0.750",
+        "paper.md:2: @tbl-t gained a row: method=sgd",
     ]
 
 

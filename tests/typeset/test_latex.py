@@ -49,7 +49,7 @@ def compiled(text):
 def test_the_files():
     names = {name.removeprefix("report/latex/") for name in written()}
     tables = {f"tables/{name}.tex" for name in ("scores", "labels", "wide", "unshown")}
-    assert names == {"results.tex", "figures/curves.pdf", *tables}
+    assert names == {"results.tex", "macros.tex", "figures/curves.pdf", *tables}
     assert not any("latex" in name for name in render(manuscript(TEXT, tables={"wide": (WIDE, [])})).files)
 
 
@@ -80,7 +80,10 @@ def test_a_manuscript_compiles():
     [
         (r"\Claim{gd_wins}{GD wins.}", "The claim gd_wins is false"),
         (r"\Claim{nothing}{x}", "There is no finding nothing"),
-        (r"\Result{scores}{loss}{method=sgd}", "There is no result/scores/loss/method=sgd"),
+        (
+            r"\Result{scores}{loss}{method=sgd}",
+            "no row with method=sgd. The choices are: method=gd; method=adam",
+        ),
     ],
 )
 def test_latex_stops(text, message):

@@ -83,7 +83,7 @@ def test_macros_stay_markdown():
 def test_lines_that_yield_nothing_vanish():
     text = "a\n{% if false %}x{% endif %}\n  {% if true %}\nb\n  {% endif %}\n"
     text += "<!-- c -->\n{{ '' }}\nc {% if 1 %}d{% endif %}\n\ne"
-    assert body(text) == "<p>a\nb\nc d</p>\n<p>e</p>"
+    assert body(text) == "<p>a b c d</p>\n<p>e</p>"
 
 
 def test_numbering_and_references():
@@ -218,7 +218,7 @@ FAULTS = [
     ("![x](missing.png)", "cannot read missing.png"),
     ("![x](https://example.org/a.png)", "must be a local file"),
     ("as \\cite{polyak1964} says", "is LaTeX"),
-    ("$$x \\tag{1}$$", "{#eq-name}"),
+    ("$x \\tag{1}$", "Put it between $$ signs"),
     ('{{ "$\\xi$" }}', "Double the backslash"),
     ("a[^none]", "no footnote"),
     ("# Again {#sec-first}", "two parts of the document are called @sec-first"),

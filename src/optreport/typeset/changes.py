@@ -7,6 +7,7 @@ from typing import Any
 
 Value = dict[str, Any]
 
+_MOST_NAMED = 6
 # Lines move, so they identify nothing. The later keys find a value whose row was chosen anew.
 _KEYS = (
     ("file", "expression", "what", "where", "row"),
@@ -16,7 +17,10 @@ _KEYS = (
 
 
 def between(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    """One line a change: the findings that flipped, then the values in the text, then those in its tables."""
+    """One line a change: the findings that flipped, then the values in the text, then those in its tables.
+
+    A table that both builds show also tells which rows and columns it has gained or lost.
+    """
     before = old.get("findings", {})
     lines = [
         f"{finding['place']}: {name}: {'false → true' if finding['holds'] else 'true → false'}"
@@ -33,7 +37,30 @@ def between(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
                 row = was["row"] + f" → {value['row']}" * (was["row"] != value["row"])
                 what = value["what"] + f" ({row})" * bool(row)
                 lines.append(f"{value['file']}:{value['line']}: {what}: {was['text']} → {value['text']}")
+    for label, table in new.get("tables", {}).items():
+        if label in old.get("tables", {}):
+            lines += _reshaped(label, old["tables"][label], table)
     return [" ".join(line.split()) for line in dict.fromkeys(lines)]
+
+
+def _reshaped(label: str, old: Value, new: Value) -> Iterator[str]:
+    for part in ("rows", "columns"):
+        gained, lost = _absent(new[part], old[part]), _absent(old[part], new[part])
+        for names, verb in ((gained, "gained"), (lost, "lost")):
+            if names:
+                what = f"{len(names)} {part}" if len(names) > 1 else f"a {part.removesuffix('s')}"
+                listed = "; ".join(names[:_MOST_NAMED]) + ("; …" if len(names) > _MOST_NAMED else "")
+                yield f"{new['place']}: @{label} {verb} {what}: {listed}"
+
+
+def _absent(items: dict[str, list[str]], others: dict[str, list[str]]) -> list[str]:
+    """Each name comes with its row's cells, since method=gd may be the row that is now method=gd, rate=1."""
+
+    def is_there(name: str) -> bool:
+        parts = set(name.split(", ")) - {""}
+        return name in others or any(parts.issubset(cells) for cells in others.values())
+
+    return [name for name in items if not is_there(name)]
 
 
 def _partners(old: list[Value], new: list[Value], passes: tuple[tuple[str, ...], ...]) -> dict[int, Value]:

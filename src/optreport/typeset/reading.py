@@ -8,6 +8,8 @@ from optreport.files import bytes_digest
 from optreport.paths import ROOT
 from optreport.typeset.faults import Place
 
+MISSING = "missing"  # in place of a digest, as `files.content_digest` has it
+
 
 class Reader:
     def __init__(self, folder: Path) -> None:
@@ -17,18 +19,26 @@ class Reader:
     def path(self, name: str) -> Path:
         return Path(os.path.normpath(self.folder / name))
 
-    def bytes(self, path: Path) -> bytes:
+    def bytes(self, path: Path, named_at: Place | None = None) -> bytes:
         try:
             content = path.read_bytes()
         except OSError as error:
+            self.digests[str(path)] = MISSING
             near = sorted(file.name for file in path.parent.glob(f"*{path.suffix}"))
             hint = suggestion(path.name, near) if isinstance(error, FileNotFoundError) else ""
-            raise InputError(f"cannot read {shown(path)}: {(error.strerror or '').lower()}{hint}") from None
+            cause = f"cannot read {shown(path)}: {(error.strerror or '').lower()}{hint}"
+            raise (named_at.fault(cause) if named_at else InputError(cause)) from None
         self.digests[str(path)] = bytes_digest(content)
         return content
 
-    def text(self, path: Path) -> str:
-        content = self.bytes(path)
+    def exists(self, path: Path) -> bool:
+        """A file that is sought and not found counts too: the text changes when it appears."""
+        if not (found := path.is_file()):
+            self.digests[str(path)] = MISSING
+        return found
+
+    def text(self, path: Path, named_at: Place | None = None) -> str:
+        content = self.bytes(path, named_at)
         try:
             return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:

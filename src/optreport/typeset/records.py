@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from optreport.csv_files import header, line
-from optreport.typeset.document import Document
+from optreport.typeset import provenance, tree
 from optreport.typeset.faults import Place
-from optreport.typeset.jinja.calls import ListingBlock, TableBlock
 from optreport.typeset.jinja.filters import as_text
 from optreport.typeset.manuscript import Manuscript
 from optreport.typeset.results import Results
-from optreport.typeset.values import Finding
+from optreport.typeset.tables.model import ComputedTable
+from optreport.typeset.values import Finding, Record
 
 _COMPARED = ("value", "comparison", "limit")
 
@@ -43,15 +43,19 @@ def findings_csv(results: Results) -> str:
     return header(["finding", *_COMPARED, "holds", "description", "evidence"]) + "".join(rows)
 
 
-def sources_csv(document: Document, manuscript: Manuscript) -> str:
+def sources_csv(document: tree.Document, manuscript: Manuscript) -> str:
     rows = []
-    for name, block in document.blocks:
-        if not isinstance(block, ListingBlock) and (source := manuscript.results.get(block.name)):
-            read = [manuscript.results[i].path for i in source.inputs if i in manuscript.results]
-            paths = read if source.stage == "figure" else [source.path]
-            files = ", ".join(path.removeprefix("results/") for path in paths)
-            rows.append(line([name.replace("\u00a0", " "), files, block.label, source.step]))
-    return header(["item", "source", "label", "step"]) + "".join(rows)
+    for shown in document.floats:
+        assert shown.target
+        source = manuscript.results[shown.result]
+        read = [manuscript.results[i].path for i in source.inputs if i in manuscript.results]
+        paths = read if shown.kind == "fig" else [source.path]
+        files = ", ".join(path.removeprefix("results/") for path in paths)
+        notes = "; ".join(provenance.notes(manuscript.results, shown.result))
+        rows.append(
+            line([shown.target.name.replace("\u00a0", " "), files, shown.target.key, source.step, notes])
+        )
+    return header(["item", "source", "label", "step", "notes"]) + "".join(rows)
 
 
 def _value(place: Place, what: str, text: str, exact: object, **key: str) -> dict[str, Any]:
@@ -59,8 +63,8 @@ def _value(place: Place, what: str, text: str, exact: object, **key: str) -> dic
     return known | {"expression": "", "where": "", "row": ""} | key
 
 
-def _printed(document: Document, results: Results) -> Iterator[dict[str, Any]]:
-    for value in document.printed:
+def _printed(document: tree.Document, results: Results) -> Iterator[dict[str, Any]]:
+    for value in document.values:
         key = {"expression": value.expression}
         if (origin := value.origin) is None or origin.parts:
             if value.expression:
@@ -72,19 +76,41 @@ def _printed(document: Document, results: Results) -> Iterator[dict[str, Any]]:
         yield _value(value.place, f"{origin.result}.{origin.column}", value.text, exact, **key)
 
 
-def _cells(block: TableBlock) -> Iterator[dict[str, Any]]:
-    labels = [row.table_.label(row.index_) for row in block.table.rows]
-    if marked := "; ".join(label for label, bold in zip(labels, block.table.marked, strict=True) if bold):
-        yield _value(block.place, f"the bold row of @{block.label}", marked, marked)
-    for column in block.table.columns:
+def _cells(table: ComputedTable, label: str, place: Place) -> Iterator[dict[str, Any]]:
+    shown = [
+        (column, cell, cell.row, marked or cell.bold)
+        for column in table.columns
+        for cell, marked in zip(column.cells, table.marked, strict=True)
+        if cell.row is not None
+    ]
+    if bold := "; ".join(dict.fromkeys(_name(row) for _, _, row, is_bold in shown if is_bold)):
+        yield _value(place, f"the bold row of @{label}", bold, bold)
+    for column, cell, row, _ in shown:
         if column.kind not in ("bar", "markdown"):
-            for row, label, text in zip(block.table.rows, labels, column.texts, strict=True):
-                parts = (column.key, f"{column.key}_mean", f"{column.key}_std")
-                exact = [cells[row.index_] for part in parts if (cells := row.table_.columns.get(part))]
-                yield _value(block.place, f"@{block.label}, {column.key}", text, exact, row=label)
+            parts = (column.key, f"{column.key}_mean", f"{column.key}_std")
+            exact = [cells[row.index_] for part in parts if (cells := row.table_.columns.get(part))]
+            yield _value(place, f"@{label}, {column.key}", cell.text, exact, row=_name(row))
 
 
-def record(document: Document, results: Results, prose: dict[str, str]) -> dict[str, Any]:
+def _name(row: Record) -> str:
+    return row.table_.label(row.index_)
+
+
+def _shape(table: ComputedTable, place: Place) -> dict[str, Any]:
+    """Lists what the table holds, so that a row or column that comes or goes is told too."""
+
+    def pairs(row: Record) -> list[str]:
+        cells = ((key, cells[row.index_]) for key, cells in row.table_.columns.items())
+        return [f"{key}={cell:.12g}" if isinstance(cell, float) else f"{key}={cell}" for key, cell in cells]
+
+    return {
+        "place": "{}:{}".format(*place),
+        "rows": {_name(row): pairs(row) for row in table.rows},
+        "columns": {column.key: [] for column in table.columns},
+    }
+
+
+def record(document: tree.Document, results: Results, prose: dict[str, str]) -> dict[str, Any]:
     """For `changes.between`. A finding's place is its first claim, or else where the prose first names it."""
     claimed = {claim.finding.name_: claim.place for claim in reversed(document.claims)}
 
@@ -105,6 +131,12 @@ def record(document: Document, results: Results, prose: dict[str, str]) -> dict[
         }
         for finding in map(results.finding, results.names("finding"))
     }
-    tables = (block for _, block in document.blocks if isinstance(block, TableBlock))
-    cells = [cell for block in tables for cell in _cells(block)]
-    return {"findings": findings, "values": list(_printed(document, results)), "cells": cells}
+    tables = [
+        (one.computed, one.target.key, one.place) for one in document.floats if one.computed and one.target
+    ]
+    return {
+        "findings": findings,
+        "values": list(_printed(document, results)),
+        "cells": [cell for table in tables for cell in _cells(*table)],
+        "tables": {label: _shape(table, where) for table, label, where in tables},
+    }

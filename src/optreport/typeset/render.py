@@ -1,72 +1,94 @@
 """From a manuscript to its HTML, the HTML for its PDF, and the files that go with them."""
 
-import re
+from dataclasses import dataclass
 from pathlib import Path
 
-from optreport.errors import InputError
-from optreport.typeset import records
-from optreport.typeset.document import Document
+from optreport.typeset import records, tree
 from optreport.typeset.faults import Place, PlacedError
 from optreport.typeset.html import evidence, page
-from optreport.typeset.html.media import PRINT, SCREEN, for_medium, plain_text
+from optreport.typeset.html.writer import Writer
 from optreport.typeset.jinja.calls import Calls
+from optreport.typeset.jinja.marks import Slots
 from optreport.typeset.jinja.prose import Prose
 from optreport.typeset.latex import files as latex
 from optreport.typeset.manuscript import FalseClaim, Manuscript, Rendered
-from optreport.typeset.markdown import front_matter
+from optreport.typeset.markdown import document, front_matter, linking
+from optreport.typeset.markdown.draft import Draft
 from optreport.typeset.math.formulas import Formulas
+from optreport.typeset.plain import paragraphs
+from optreport.typeset.preamble import Preamble
 from optreport.typeset.reading import Reader, shown
 from optreport.typeset.results import Results
-from optreport.typeset.tables import cells as tables
+from optreport.typeset.tables.cells import column
 
 
-def _written(manuscript: Manuscript, document: Document, prose: Prose) -> page.Page:
-    calls = Calls(prose.results, document.slots, document.reader)
+@dataclass(frozen=True)
+class Parsed:
+    document: tree.Document
+    results: Results
+    sources: dict[str, str]  # the text of each file of prose
+    warnings: list[str]
+
+    @property
+    def false_claims(self) -> list[FalseClaim]:
+        false = (claim for claim in self.document.claims if not claim.finding)
+        found = (FalseClaim(*c.place, c.finding.name_, records.evidence_text(c.finding)) for c in false)
+        return list(dict.fromkeys(found))
+
+
+def parse(manuscript: Manuscript, reader: Reader) -> Parsed:
+    """Takes the text through Jinja and Markdown to the finished tree."""
+    results, slots = Results(manuscript.results), Slots()
+    warnings: list[str] = []
+    preamble = Preamble(reader, warnings)
+    prose, calls = Prose(reader, results, slots, preamble), Calls(results, slots, reader)
     prose.globals |= {
         "config": manuscript.config,
         "provenance": manuscript.provenance,
         **manuscript.variables,
     }
-    prose.globals |= {
-        f.__name__: f for f in (calls.claim, calls.table, calls.figure, calls.listing, tables.column)
-    }
+    prose.globals |= {f.__name__: f for f in (calls.claim, calls.table, calls.figure, calls.listing, column)}
     path = Path(manuscript.text)
-    try:
-        source = document.reader.text(path)
-    except InputError as error:
-        raise (error if isinstance(error, PlacedError) else Place(shown(path), 1).fault(error)) from None
-    matter = front_matter.split(source, shown(path), prose)
-    body = front_matter.Entry(prose.markdown(matter.body.markdown, matter.body.place), matter.body.place)
-    return page.write(document, matter, body, manuscript.name)
+    source = reader.text(path, named_at=Place(shown(path), 1))
+    matter = front_matter.split(source, shown(path), prose, warnings)
+    draft = Draft(reader, manuscript.results, slots, preamble, warnings)
+    built = document.build(draft, matter, calls.claims, manuscript.alerts)
+    with Formulas(manuscript.name) as formulas:
+        linking.link(draft, built, formulas)
+    warnings += draft.bibliography.warnings
+    return Parsed(built, results, prose.sources, warnings)
 
 
 def render(manuscript: Manuscript) -> Rendered:
-    """Raises InputError, starting with the file and line, for any fault in the prose."""
-    document, results = Document(Reader(Path(manuscript.text).parent)), Results(manuscript.results)
-    prose = Prose(document.reader, results, document.slots)
-    with Formulas(manuscript.name) as document.formulas:
-        written = _written(manuscript, document, prose)
+    """Sets the text, and writes nothing but caches.
+
+    A fault in the prose raises PlacedError, which starts with the file and line, and whose `read` lists the
+    files that were sought until then.
+    """
+    reader = Reader(Path(manuscript.text).parent)
+    try:
+        parsed = parse(manuscript, reader)
+    except PlacedError as error:
+        error.read = reader.digests
+        raise
+    built, results, warnings = parsed.document, parsed.results, parsed.warnings
+    data = evidence.as_json(built, manuscript, results)
     texts = {
-        f"report/{manuscript.name}.html": written.html(
-            SCREEN, evidence.as_json(document, manuscript, results)
+        f"report/{manuscript.name}.html": page.html(
+            built, manuscript.name, Writer(True, warnings), reader, data
         ),
         f"{manuscript.tables_folder}/findings.csv": records.findings_csv(results),
-        f"{manuscript.tables_folder}/sources.csv": records.sources_csv(document, manuscript),
+        f"{manuscript.tables_folder}/sources.csv": records.sources_csv(built, manuscript),
     }
-    if document.answer is not None:
-        paragraphs = re.split("</(?:p|li)>", for_medium(document.later.resolve(document.answer), PRINT))
-        answer = "\n\n".join(filter(None, map(plain_text, paragraphs)))
+    if built.answer is not None:
+        answer = "\n\n".join(filter(None, paragraphs(built.answer)))
         texts[f"{manuscript.results_folder}/answer.txt"] = answer + "\n"
-    false_claims = [
-        FalseClaim(*claim.place, claim.finding.name_, records.evidence_text(claim.finding))
-        for claim in document.claims
-        if not claim.finding
-    ]
     files = {Path(name).as_posix(): text.encode() for name, text in texts.items()}
     return Rendered(
-        files=files | (latex.files(document, results, manuscript.config) if manuscript.latex else {}),
-        print_html=written.html(PRINT),
-        read=document.reader.digests,
-        false_claims=list(dict.fromkeys(false_claims)),
-        record=records.record(document, results, prose.sources),
+        files=files | (latex.files(built, results, manuscript.config, reader) if manuscript.latex else {}),
+        print_html=page.html(built, manuscript.name, Writer(False, warnings), reader),
+        read=reader.digests,
+        false_claims=parsed.false_claims,
+        warnings=list(dict.fromkeys(warnings)),
+        record=records.record(built, results, parsed.sources),
     )

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from optreport.csv_files import header, line, to_cell
-from optreport.typeset.document import Document
+from optreport.typeset import provenance, tree
 from optreport.typeset.html.behind import behind, inputs_of, metric_of
-from optreport.typeset.jinja.calls import FigureBlock, TableBlock
 from optreport.typeset.manuscript import Manuscript
 from optreport.typeset.records import evidence_text
 from optreport.typeset.results import Results
+from optreport.typeset.tables.model import ComputedTable
 from optreport.typeset.values import Finding, Origin
 
 MOST_RUNS = 100  # behind one mean
@@ -53,7 +53,13 @@ class _Evidence:
         if name not in self.data["results"]:
             source, kind = self._results.sources[name], self._results.kind(name)
             self.data["steps"][source.step] = {"file": source.file, "code": source.code}
-            entry = {"kind": kind, "step": source.step, "path": source.path, "about": source.description}
+            entry: dict[str, Any] = {
+                "kind": kind,
+                "step": source.step,
+                "path": source.path,
+                "about": source.description,
+            }
+            entry["notes"] = provenance.notes(self._results.sources, name)
             extra = self._test(self._results.finding(name)) if kind == "finding" else {"rows": {}, "runs": {}}
             self.data["results"][name] = entry | extra
         return self.data["results"][name]
@@ -101,23 +107,20 @@ class _Evidence:
                 return {"name": source, "by": by, "metric": metric, "values": pairs, "count": len(cells)}
         return None
 
-    def table(self, block: TableBlock) -> None:
-        self.result(block.name)
-        keys = [column.key for column in block.table.columns]
-        for row in block.table.rows:
-            self.row(block.name, row.table_.numbers[row.index_], keys, shown=True)
-        names = self._allowed(block.name, block.table.rows[0] if block.table.rows else (), keys)
-        lines = (
-            line(to_cell(row.table_.columns[name][row.index_]) for name in names) for row in block.table.rows
-        )
-        file = f"{block.label[4:]}.csv"
-        self.data["files"][block.label] = _packed((header(names) + "".join(lines)).encode())
-        self.data["blocks"][block.label] = {"result": block.name, "files": [[file, block.label]]}
+    def table(self, label: str, table: ComputedTable) -> None:
+        self.result(table.result)
+        keys, rows = list(dict.fromkeys(column.key for column in table.columns)), table.rows
+        for row in rows:
+            self.row(table.result, row.table_.numbers[row.index_], keys, shown=True)
+        names = self._allowed(table.result, rows[0] if rows else (), keys)
+        lines = (line(to_cell(row.table_.columns[name][row.index_]) for name in names) for row in rows)
+        self.data["files"][label] = _packed((header(names) + "".join(lines)).encode())
+        self.data["blocks"][label] = {"result": table.result, "files": [[f"{label[4:]}.csv", label]]}
 
-    def figure(self, block: FigureBlock) -> None:
-        self.result(block.name)
+    def figure(self, label: str, result: str) -> None:
+        self.result(result)
         files = []
-        for name in self._results.sources[block.name].inputs:
+        for name in self._results.sources[result].inputs:
             if name in self._results.sources and self._results.kind(name) == "table" and self._is_open(name):
                 path = Path(self._results.sources[name].path)
                 size = path.stat().st_size
@@ -125,22 +128,23 @@ class _Evidence:
                     self.data["files"][name] = _packed(path.read_bytes())
                     self._bytes_left -= size
                 files.append([path.name, name] if name in self.data["files"] else [path.as_posix(), None])
-        self.data["blocks"][block.label] = {"result": block.name, "files": files}
+        self.data["blocks"][label] = {"result": result, "files": files}
 
 
-def as_json(document: Document, manuscript: Manuscript, results: Results) -> str:
+def as_json(document: tree.Document, manuscript: Manuscript, results: Results) -> str:
     """Safe within a script element."""
     evidence = _Evidence(manuscript, results)
-    for index, value in enumerate(document.printed):
+    for index, value in enumerate(document.values):
         if value.numeric and value.origin:
             evidence.data["values"][index] = evidence.number(value.origin)
     for claim in document.claims:
         if claim.finding.name_:
             evidence.result(claim.finding.name_)
-    for _, block in document.blocks:
-        if isinstance(block, TableBlock):
-            evidence.table(block)
-        elif isinstance(block, FigureBlock):
-            evidence.figure(block)
-    # As escapes, no character can close the element or be taken for one of our marks.
+    for shown in document.floats:
+        assert shown.target
+        if table := shown.computed:
+            evidence.table(shown.target.key, table)
+        else:
+            evidence.figure(shown.target.key, shown.result)
+    # As an escape, a < cannot close the element.
     return json.dumps(evidence.data, separators=(",", ":")).replace("<", "\\u003c")

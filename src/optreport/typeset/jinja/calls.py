@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,16 @@ from optreport.errors import InputError
 from optreport.typeset.faults import Place
 from optreport.typeset.jinja import listings
 from optreport.typeset.jinja.filters import defined, to_markdown
-from optreport.typeset.jinja.marks import CLAIM_EDGE, Markdown, Slots, without_places
+from optreport.typeset.jinja.marks import (
+    BLOCK,
+    BLOCK_SLOT,
+    CLAIM_EDGE,
+    Claim,
+    ClaimEnd,
+    Markdown,
+    Slots,
+    without_places,
+)
 from optreport.typeset.jinja.prose import here
 from optreport.typeset.reading import Reader
 from optreport.typeset.results import Results
@@ -22,18 +31,7 @@ Caller = Callable[[], str] | None
 
 # A claim's slots must stay out of the way of Markdown's blocks.
 _LINE_START = re.compile(r"\s*(?:(?:[-+*>]|\d+[.)]|#+)[ \t]+)*")
-_BLOCK_LINE = re.compile(r"\s*(?:\$\$|```|~~~|:::|\||\ue000\d+\ue001\ue009)")
-
-
-@dataclass(frozen=True)
-class Claim:
-    finding: Finding
-    place: Place
-
-
-@dataclass(frozen=True)
-class ClaimEnd:
-    pass
+_BLOCK_LINE = re.compile(rf"\s*(?:\$\$|\\begin|\\end|```|~~~|:::|\||\[\^[^\]]+\]:|{BLOCK_SLOT.pattern})")
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class Block:
     label: str
     caption: str
     place: Place
+    wide: bool
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ class TableBlock(Block):
 class FigureBlock(Block):
     path: Path
     description: str
+    width: str
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,10 @@ class Calls:
     results: Results
     slots: Slots
     reader: Reader
+    claims: list[Claim] = field(default_factory=list)  # each is tested, whatever becomes of its text
 
     def _block(self, block: Block) -> Markdown:
-        return Markdown(f"\n\n{self.slots.add(block)}\ue009\n\n")
+        return Markdown(f"\n\n{self.slots.add(block)}{BLOCK}\n\n")
 
     def claim(self, finding: Any, caller: Caller = None) -> Markdown:
         if caller is None:
@@ -79,33 +80,54 @@ class Calls:
             finding = self.results.finding(finding)
         elif not isinstance(finding, Finding):
             finding = Finding("", bool(finding))
-        start, end = (
-            CLAIM_EDGE + self.slots.add(x) + CLAIM_EDGE for x in (Claim(finding, place), ClaimEnd())
-        )
+        self.claims.append(claim := Claim(finding, place))
+        start, end = (CLAIM_EDGE + self.slots.add(edge) + CLAIM_EDGE for edge in (claim, ClaimEnd(claim)))
         text = caller()
         lines, body = without_places(text).strip().split("\n"), text.rstrip()
-        cut = _LINE_START.match(body).end()  # type: ignore[union-attr]
-        opened = f"{start}\n\n{body}" if _BLOCK_LINE.match(lines[0]) else body[:cut] + start + body[cut:]
+        if _BLOCK_LINE.match(lines[0]):
+            opened = f"{start}\n\n{body}"
+        else:
+            opened = _LINE_START.sub(lambda markers: markers[0] + start, body, count=1)
         apart = _BLOCK_LINE.match(lines[-1]) or re.search(r"\{#[^}]*\}$", lines[-1])
         return Markdown(f"{opened}\n\n{end}\n" if apart else opened + end + text[len(body) :])
 
     def table(
-        self, *arguments: Any, label: str = "", dense: bool = False, caller: Caller = None, **options: Any
+        self,
+        *arguments: Any,
+        label: str = "",
+        dense: bool = False,
+        wide: bool = False,
+        caller: Caller = None,
+        **options: Any,
     ) -> Markdown:
         place, table = here(), computed_table(self.results, *arguments, **options)
         headers = [to_markdown(self.slots, c.header, place, "", written=True) for c in table.columns]
         label = f"tbl-{label or table.result}"
-        return self._block(TableBlock(table.result, label, _text(caller), place, table, list(headers), dense))
+        return self._block(
+            TableBlock(table.result, label, _text(caller), place, wide, table, list(headers), dense)
+        )
 
-    def figure(self, name: str, *, label: str = "", alt: str = "", caller: Caller = None) -> Markdown:
-        path = self.results.path(name, "figure")
-        block = FigureBlock(name, f"fig-{label or name}", _text(caller), here(), path, self.slots.plain(alt))
-        return self._block(block)
+    def figure(
+        self,
+        name: str,
+        *,
+        label: str = "",
+        alt: str = "",
+        width: str = "",
+        wide: bool = False,
+        caller: Caller = None,
+    ) -> Markdown:
+        path, label = self.results.path(name, "figure"), f"fig-{label or name}"
+        return self._block(
+            FigureBlock(name, label, _text(caller), here(), wide, path, self.slots.plain(alt), str(width))
+        )
 
-    def listing(self, label: str, module: str, *names: str, caller: Caller = None) -> Markdown:
+    def listing(
+        self, label: str, module: str, *names: str, wide: bool = False, caller: Caller = None
+    ) -> Markdown:
         path, file = listings.module_file(module, self.reader)
         code = listings.definitions(self.reader.text(path), file, names)
-        return self._block(ListingBlock(file, f"lst-{label}", _text(caller), here(), code))
+        return self._block(ListingBlock(file, f"lst-{label}", _text(caller), here(), wide, code))
 
 
 def _text(caller: Caller) -> str:

@@ -7,7 +7,7 @@ from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.visitor import NodeTransformer
 
-from optreport.typeset.jinja.marks import PRIVATE, SOFT_BREAK, with_places
+from optreport.typeset.jinja.marks import SOFT_BREAK, revealed, with_places
 
 _MARKUP = re.compile(r"[$*`\[\\@<&]")
 # In a Jinja string "$\theta$" starts with a tab. No formula means that.
@@ -53,8 +53,13 @@ class _Tracer(NodeTransformer):
         if not isinstance(node, nodes.TemplateData):
             expression = "" if isinstance(node, nodes.Const) else _spelled(node)
             return _filtered(self.visit(node), "_print", self._file, node.lineno, expression)
-        marked = with_places(PRIVATE.sub("", node.data), self._file, node.lineno)
+        marked = with_places(revealed(node.data), self._file, node.lineno)
         return nodes.TemplateData(re.sub(r"\A[ \t]*\n", SOFT_BREAK, marked), lineno=node.lineno)
+
+    def visit_For(self, node: nodes.For) -> nodes.For:
+        self.generic_visit(node)
+        node.iter = _filtered(node.iter, "_turns", self._file, node.lineno)
+        return node
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         return _filtered(nodes.List(list(map(self.visit, node.nodes)), lineno=node.lineno), "_joined")
@@ -69,7 +74,10 @@ class _Tracer(NodeTransformer):
         return self._arithmetic(nodes.Mul(nodes.Const(-1), node.node, lineno=node.lineno))
 
     def visit_Const(self, node: nodes.Const) -> nodes.Node:
-        if not (isinstance(node.value, str) and _MARKUP.search(node.value)):
+        if not isinstance(node.value, str):
+            return node
+        node.value = revealed(node.value)
+        if not _MARKUP.search(node.value):
             return node
         node.value = re.sub(r"\$[^$]+\$", lambda formula: formula[0].translate(_ESCAPES), node.value)
         return _filtered(node, "_written")

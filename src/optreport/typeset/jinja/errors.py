@@ -55,12 +55,15 @@ def explained(prose: "Prose", error: Exception, start: Place) -> PlacedError:
         names = (name for name in prose.filters if not name.startswith("_"))
         cause = f"there is no filter “{unknown[1]}”{suggestion(unknown[1], names)}"
     elif unknown := re.search(r"(\w+)\(\) got an unexpected keyword argument '(\w+)'", cause):
-        called = computed_table if unknown[1] == "computed_table" else prose.globals.get(unknown[1])
-        options = signature(called).parameters if callable(called) else ()
-        cause = f"{unknown[1]} has no option “{unknown[2]}”{suggestion(unknown[2], options)}"
+        name = "table" if unknown[1] == computed_table.__name__ else unknown[1]
+        called = [prose.globals.get(name), computed_table if name == "table" else None]
+        options = [
+            option for function in filter(callable, called) for option in signature(function).parameters
+        ]
+        cause = f"{name} has no option “{unknown[2]}”{suggestion(unknown[2], options)}"
     elif unknown := re.fullmatch(r"'(\w+)' is undefined", cause):
         known = [*prose.results.sources, *variables, *prose.globals]
-        known = [name for name in known if name not in DEFAULT_NAMESPACE]
+        known = [name for name in known if name not in DEFAULT_NAMESPACE and not name.startswith("_")]
         latex = re.search(r"\{\{" + unknown[1], text) and re.search(r"[\\$^_]", text)
         cause = f"“{unknown[1]}” is not defined{_BRACES if latex else suggestion(unknown[1], known)}"
     elif isinstance(error, RecursionError):

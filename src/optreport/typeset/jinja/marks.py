@@ -1,6 +1,7 @@
 """What Jinja leaves in the Markdown: private characters that stand for printed values, blocks and lines.
 
-A value is put back only after the Markdown is parsed, so it can never become markup.
+A value is put back only after the Markdown is parsed, so it can never become markup. The characters are
+named here and nowhere else, and none of them reaches the document tree.
 """
 
 import re
@@ -10,16 +11,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from optreport.typeset.faults import Place
-from optreport.typeset.values import Origin
+from optreport.typeset.values import Finding, Origin
 
-PRIVATE = re.compile("[\ue000-\ue00f]")
-SLOT = re.compile("\ue000(\\d+)\ue001")
+SLOT_START, SLOT_END = "\ue000", "\ue001"  # around the index of a value, a claim's edge or a block
+_PLACE_START, _PLACE_END = "\ue002", "\ue003"  # around a file and a line
 SOFT_BREAK = "\ue004"  # the end of a line with a tag, which vanishes if the line yields nothing
+BLOCK = "\ue005"  # follows the slot of a table, figure or listing
+_HIDDEN = {"{": "\ue006", "<": "\ue007"}  # what would open a tag or a comment, while Jinja reads the file
 CLAIM_EDGE = "\u2e00"  # punctuation around a claim's slots, so that **emphasis** may touch them
-LATEX_COMMAND = r"\\(?:begin|cite[pt]?|(?:eq|c)?ref|label|(?:sub)*section|text(?:bf|it)|emph)\{"
-_PLACE = re.compile("\ue002([^\ue003]*):(\\d+)\ue003")
-# What a later fault can be about: references, formulas, images, labels, footnotes and divs.
-_MAY_FAIL = re.compile(r"@|\$\$?|!\[|\{[#.]|\[\^|(?<!:):::|\]\(|" + LATEX_COMMAND)
+
+PRIVATE = re.compile("[\ue000-\ue007]")
+SLOT = re.compile(rf"{SLOT_START}(\d+){SLOT_END}")
+BLOCK_SLOT = re.compile(SLOT.pattern + BLOCK)
+_PLACE = re.compile(rf"{_PLACE_START}([^{_PLACE_END}]*):(\d+){_PLACE_END}")
+# What a later fault can be about: references, formulas, images, labels, notes, divs, tables, LaTeX and HTML.
+_MAY_FAIL = re.compile(r"@|\$\$?|!\[|\{[#.{]|\[\^|(?<!:):::|\]\(|\\[a-zA-Z]{2}|</?[a-z]|^\||^\+-")
 
 
 class Markdown(str):
@@ -47,17 +53,28 @@ class Printed:
     expression: str
 
 
+@dataclass(frozen=True, eq=False)
+class Claim:
+    finding: Finding
+    place: Place
+
+
+@dataclass(frozen=True)
+class ClaimEnd:
+    claim: Claim
+
+
 class Slots:
     def __init__(self) -> None:
         self._items: list[Any] = []
 
     def add(self, item: Any) -> str:
         self._items.append(item)
-        return f"\ue000{len(self._items) - 1}\ue001"
+        return f"{SLOT_START}{len(self._items) - 1}{SLOT_END}"
 
     def split(self, text: str) -> list[Any]:
         """The text between the slots, and their items."""
-        parts = SLOT.split(text.replace(CLAIM_EDGE, ""))
+        parts = SLOT.split(text.replace(CLAIM_EDGE, "").replace(BLOCK, ""))
         return [self._items[int(part)] if i % 2 else part for i, part in enumerate(parts) if part]
 
     def plain(self, text: str) -> str:
@@ -65,11 +82,26 @@ class Slots:
         return "".join(part if isinstance(part, str) else getattr(part, "code", "") for part in parts)
 
 
+def hidden_from_jinja(text: str) -> str:
+    return text.translate(str.maketrans(_HIDDEN))
+
+
+def revealed(text: str) -> str:
+    return text.translate(str.maketrans({mark: sign for sign, mark in _HIDDEN.items()}))
+
+
 def with_places(text: str, file: str, line: int) -> str:
-    return "\n".join(
-        _MAY_FAIL.sub(lambda found, n=number: f"\ue002{file}:{n}\ue003{found[0]}", row)  # type: ignore[misc]
-        for number, row in enumerate(text.split("\n"), line)
-    )
+    """Marks what may fail, and the end of each line that has text on both sides.
+
+    Other text stays as it is, since the author's filters and comparisons see the marks too.
+    """
+    rows, last = text.split("\n"), text.rstrip().count("\n")
+    for index, row in enumerate(rows):
+        mark = f"{_PLACE_START}{file}:{line + index}{_PLACE_END}"
+        starts = [0, *(found.start() for found in _MAY_FAIL.finditer(row))]
+        marked = mark.join(row[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))
+        rows[index] = marked + mark if row.strip() and index < last else marked
+    return "\n".join(rows)
 
 
 def without_places(text: str) -> str:
@@ -94,9 +126,16 @@ class Passage:
             self._marks.append((line, offset, Place(file, int(number))))
             line, offset = line + text.count("\n"), offset + len(text)
 
-    def place(self, line: int, start: str) -> Place:
-        """Where the first thing that begins with `start`, at or after a line of the passage, was written."""
-        cut = bisect_left(self._marks, (line,))
-        marks = self._marks[cut:] + self._marks[:cut]  # a footnote may be defined before it is used
-        found = (place for _, offset, place in marks if self.text.startswith(start, offset))
-        return next(found, marks[0][2] if marks else self._start)
+    def place(self, line: int, start: str = "", last_line: int = 0) -> Place:
+        """Finds where a line of the passage was written, or the first thing from there that has `start`."""
+        first = bisect_left(self._marks, (line,))
+        for index in range(first, len(self._marks)):
+            marked_line, offset, place = self._marks[index]
+            if marked_line > max(line, last_line):
+                break
+            if self.text.startswith(start, offset):
+                return place
+        if first < len(self._marks) and self._marks[first][0] == line:
+            return self._marks[first][2]
+        marked_line, _, place = self._marks[first - 1] if first else (0, 0, self._start)
+        return place.below(line - marked_line)

@@ -7,18 +7,22 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import unquote
 
 import jinja2
 from jinja2.runtime import Context
 from jinja2.utils import missing
 
+from optreport.errors import InputError
 from optreport.files import file_digest
 from optreport.paths import CACHE
 from optreport.typeset.faults import Place, PlacedError
-from optreport.typeset.jinja import filters
+from optreport.typeset.jinja import budget, filters
 from optreport.typeset.jinja.compiler import Compiler
 from optreport.typeset.jinja.errors import Undefined, explained
-from optreport.typeset.jinja.marks import Markdown, Slots, Written, concatenated
+from optreport.typeset.jinja.marks import PRIVATE, Markdown, Slots, Written, hidden_from_jinja
+from optreport.typeset.jinja.verbatim import protected
+from optreport.typeset.preamble import Preamble, has_definitions
 from optreport.typeset.reading import Reader, shown
 from optreport.typeset.results import Results
 
@@ -33,7 +37,10 @@ class _Context(Context):
 @cache
 def _compiler_digest() -> str:
     folder = Path(__file__).parent
-    return "".join(file_digest(folder / f"{name}.py")[:8] for name in ("compiler", "marks", "prose"))
+    return "".join(
+        file_digest(folder / f"{name}.py")[:8]
+        for name in ("compiler", "marks", "prose", "verbatim", "../preamble")
+    )
 
 
 def here() -> Place:
@@ -50,9 +57,8 @@ def here() -> Place:
 class Prose(jinja2.Environment):
     code_generator_class = Compiler
     context_class = _Context
-    concat = staticmethod(concatenated)
 
-    def __init__(self, reader: Reader, results: Results, slots: Slots) -> None:
+    def __init__(self, reader: Reader, results: Results, slots: Slots, preamble: Preamble) -> None:
         compiled = CACHE / "prose" / _compiler_digest()
         compiled.mkdir(parents=True, exist_ok=True)
         super().__init__(
@@ -66,17 +72,41 @@ class Prose(jinja2.Environment):
             optimized=False,  # folding constants would forget which strings the author wrote
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         )
-        self.results, self._reader = results, reader
+        self.results, self._reader, self.slots, self._preamble = results, reader, slots, preamble
+        self._budget = budget.Budget()
+        self.concat = self._budget.concatenated  # type: ignore[method-assign]
         self._paths: dict[str, Path] = {}
         self.sources: dict[str, str] = {}
         self.tests["known"] = filters.known
         self.filters |= filters.FILTERS
-        self.filters |= {"_joined": filters.joined, "_written": Written, "_arithmetic": filters.arithmetic}
-        self.filters["_print"] = _at_run_time(
-            lambda value, file, line, what: filters.to_markdown(slots, value, Place(file, line), what)
-        )
+        self.filters |= {"_joined": budget.joined, "_written": Written, "_arithmetic": budget.arithmetic}
+        self.filters |= {"_print": _at_run_time(self._print), "_turns": _at_run_time(self._budget.turns)}
         self.filters["markdown"] = self.filters["safe"] = lambda text: Markdown(filters.defined(text))
         self.globals |= {"value": results.value, "row": results.row, "rows": results.rows}
+        self.globals |= {
+            "range": budget.bounded_range,
+            "_define": self._define,
+            "_macros_from": self._macros_from,
+        }
+
+    def _print(self, value: Any, file: str, line: int, expression: str) -> Markdown:
+        self._budget.spend(place := Place(file, line))
+        return filters.to_markdown(self.slots, value, place, expression)
+
+    def _define(self, quoted: str, line: int) -> None:
+        self._preamble.read(unquote(quoted), Place(here().file, line))
+
+    def _macros_from(self, name: str) -> bool:
+        """A .tex file with definitions is a preamble. Any other is text, such as a formula."""
+        path = self._reader.path(name)
+        if is_preamble := self._reader.exists(path) and has_definitions(self._reader.text(path)):
+            self._preamble.read_file(name, here())
+        return is_preamble
+
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
+        if name and name.endswith(".tex"):
+            return hidden_from_jinja(PRIVATE.sub("", source))
+        return protected(source, name or "")
 
     def join_path(self, template: str, parent: str) -> str:
         path = self._reader.path(template)
@@ -84,7 +114,12 @@ class Prose(jinja2.Environment):
         return shown(path)
 
     def _source(self, name: str) -> tuple[str, str, None]:
-        self.sources[name] = self._reader.text(self._paths[name])
+        try:
+            self.sources[name] = self._reader.text(self._paths[name])
+        except InputError as error:
+            if self._paths[name].exists():
+                raise
+            raise jinja2.TemplateNotFound(name, str(error)) from None  # which `ignore missing` ignores
         return self.sources[name], name, None
 
     def getattr(self, obj: Any, attribute: str) -> Any:
@@ -96,7 +131,7 @@ class Prose(jinja2.Environment):
     def markdown(self, source: str, start: Place) -> Markdown:
         """Render a part of the main file that begins at `start`."""
         source = "<!-- " + "\n" * (start.line - 1) + "-->" + source
-        self.sources[start.file] = source
+        self.sources[start.file], self._budget.place = source, start
         loader = jinja2.FunctionLoader(lambda name: (source, f"{name}:{start.line}", None))
         try:
             with warnings.catch_warnings():

@@ -1,11 +1,9 @@
-"""Plain text, numbers and a line of Markdown, as LaTeX that needs no package."""
+"""Plain text and numbers as LaTeX that needs no package."""
 
 import re
 import unicodedata
 
 from optreport.typeset.formats import LOWERED, POWER
-from optreport.typeset.jinja.marks import Slots, without_places
-from optreport.typeset.markdown.syntax import parser
 
 _SPECIAL = {
     **{letter: "\\" + letter for letter in "#$%&_{}"},
@@ -28,8 +26,27 @@ _NAMES = (
     r"\gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi \pi \rho \sigma \tau "
     r"\upsilon \varphi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi \Psi \Omega"
 )
+_MORE_MATH = {"′": "'", "ℓ": r"\ell", "‖": r"\|", "∼": r"\sim", "∗": "*", "⋆": r"\star", "⇒": r"\Rightarrow"}
 _SPECIAL |= {sign: rf"\ensuremath{{{name}}}" for sign, name in zip(_MATH, _NAMES.split(), strict=True)}
-_COMMANDS = {"em": "emph", "strong": "textbf", "sub": "textsubscript", "sup": "textsuperscript"}
+_SPECIAL |= {sign: rf"\ensuremath{{{name}}}" for sign, name in _MORE_MATH.items()}
+_SPECIAL |= {
+    raised: rf"\textsuperscript{{{digit}}}" for raised, digit in zip("⁰⁴⁵⁶⁷⁸⁹", "0456789", strict=True)
+}
+_SPECIAL |= {lowered: rf"\textsubscript{{{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+_SPECIAL |= {"⁻": r"\textsuperscript{\ensuremath{-}}", "\u2009": r"\,", "\u202f": r"\,", "\u00ad": r"\-"}
+# LaTeX's default font encoding lacks the first, and pdfLaTeX has no font at all for the second.
+_SPECIAL |= {letter: rf"{{\fontencoding{{T1}}\selectfont {letter}}}" for letter in "«»‹›„‚ÐðÞþĐđĄąĘęĮįŲųŊŋ"}
+_NO_FONT = "ĦħĸĿŀŉŦŧſ"
+_BEYOND_LATIN = "—‘’“”…€•‰†‡™ȘșȚț"
+
+
+def lacking(text: str) -> list[str]:
+    """Lists the letters that pdfLaTeX cannot print."""
+    return [letter for letter in dict.fromkeys(text) if letter.isprintable() and not _is_known(letter)]
+
+
+def _is_known(letter: str) -> bool:
+    return letter in _SPECIAL or letter in _BEYOND_LATIN or (letter < "\u0180" and letter not in _NO_FONT)
 
 
 def _letter(letter: str) -> str:
@@ -37,7 +54,7 @@ def _letter(letter: str) -> str:
         return _SPECIAL[letter]
     if not letter.isprintable():
         return " "
-    if letter < "\u0180" or letter in "—‘’“”…€•‰":
+    if _is_known(letter):
         return letter
     # pdfLaTeX would stop at it; XeLaTeX and LuaLaTeX can print it.
     return rf"\ifdefined\Umathcode {letter}\else{{[U+{ord(letter):04X}]}}\fi{{}}"
@@ -54,19 +71,10 @@ def escaped(text: str) -> str:
     return re.sub(r"-\{\}(?!-)", "-", "".join(latex))
 
 
-def from_markdown(markdown: str, slots: Slots) -> str:
-    latex = []
-    for token in parser().parseInline(without_places(markdown), {})[0].children or ():
-        parts = [p for p in slots.split(token.content) if isinstance(p, str) or hasattr(p, "text")]
-        tag = token.content.strip("</>") if token.type == "tag" else token.tag
-        if token.type == "math_inline":
-            pieces = (p if isinstance(p, str) else rf"\mbox{{{escaped(p.text)}}}" for p in parts)
-            latex.append(f"${''.join(pieces)}$")
-        elif tag in _COMMANDS:
-            latex.append("}" if token.nesting < 0 or "/" in token.content else rf"\{_COMMANDS[tag]}{{")
-        elif tag.startswith("br"):
-            latex.append(" ")
-        elif token.type != "tag":
-            text = escaped("".join(getattr(p, "text", p) for p in parts))
-            latex.append(rf"\texttt{{{text}}}" if token.type == "code_inline" else text)
-    return "".join(latex)
+def environment(name: str, body: str, arguments: str = "") -> str:
+    return f"\\begin{{{name}}}{arguments}\n{body}\n\\end{{{name}}}"
+
+
+def label(key: str) -> str:
+    """Spells a label, or a file's name, in the characters that every package takes."""
+    return re.sub(r"[^A-Za-z0-9:_.-]", lambda sign: f"+{ord(sign[0]):x}+", key)

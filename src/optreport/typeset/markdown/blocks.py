@@ -1,172 +1,225 @@
-"""The HTML of a passage's blocks: paragraphs, headings, divs, code, and typed tables and images."""
+"""Builds the blocks of a passage: paragraphs, headings, lists, code and typed tables."""
 
 import re
-from html import escape
+from dataclasses import dataclass, replace
 
 from markdown_it.token import Token
 
-from optreport.errors import suggestion
-from optreport.typeset.document import Document
+from optreport.typeset import tree
 from optreport.typeset.faults import Place
-from optreport.typeset.html import floats
-from optreport.typeset.html.media import END, SCREEN, plain_text
-from optreport.typeset.jinja.calls import Block
-from optreport.typeset.jinja.listings import code_html
+from optreport.typeset.jinja.marks import BLOCK_SLOT
+from optreport.typeset.markdown.attributes import AT_END
+from optreport.typeset.markdown.divs import Divs
+from optreport.typeset.markdown.draft import Draft
+from optreport.typeset.markdown.floats import Floats, add_caveats
 from optreport.typeset.markdown.inlines import Inlines
-from optreport.typeset.markdown.syntax import ATTRIBUTES, parser
+from optreport.typeset.markdown.nesting import Branch, images_of, nested
+from optreport.typeset.markdown.syntax import TABLE_CAPTION, parser
 
-_DIVS = ("answer", "warning", "question", "small", "html-only", "refs")
 _THEME_IDS = ("contents", "evidence", "panel")
-_HEADINGS = ("part", "appendix", "unnumbered")
-_TABLE_CAPTION = re.compile(r"(?:Table)?: +")
+_HEADINGS = ("part", "unnumbered", "appendix")  # the first that a heading has counts
+_PAGE_BREAK = re.compile(r"\\(?:newpage|clearpage|pagebreak)(?:\{\})?|\{\{<\s*pagebreak\s*>\}\}")
+
+
+@dataclass
+class DefinedNote:
+    owner: "Blocks"
+    branch: Branch
+    place: Place
+    used: bool = False
+
+    def blocks(self) -> list[tree.Block]:
+        self.used, lines = True, self.owner.inlines.lines
+        blocks = self.owner.nodes(self.branch.children)
+        self.owner.inlines.lines = lines
+        return blocks
 
 
 class Blocks:
-    def __init__(self, document: Document, marked: str, start: Place) -> None:
-        self._document, self._inlines = document, Inlines(document, marked, start)
-        self._tokens: list[Token] = []  # those still to write, the next one last
-        self._top = 1  # a text may start its sections with ##
-        self._html: list[str] = []
-        self._divs: list[tuple[str, int, Place]] = []
+    def __init__(self, draft: Draft, marked: str, start: Place) -> None:
+        """Parses the passage, and makes its footnotes known to every other."""
+        self.draft, self.inlines = draft, Inlines(draft, marked, start)
+        self.floats = Floats(self.inlines)
+        tokens = parser().parse(self.inlines.passage.text, self.inlines.environment)
+        self._branches = self._without_notes(nested(tokens, self.place))
+        self._top = min(_heading_levels(self._branches), default=1)  # a text may start its sections with ##
 
-    def html(self) -> str:
-        self._tokens = parser().parse(self._inlines.passage.text, self._inlines.environment)[::-1]
-        self._take_notes()
-        self._top = min((int(t.tag[1]) for t in self._tokens if t.type == "heading_open"), default=1)
-        while self._tokens:
-            self._html.append(self._block(self._tokens.pop()))
-        for name, _, place in self._divs:
-            raise place.fault(f"::: {name} is never closed by a line of :::")
-        return "".join(self._html)
+    def whole(self) -> list[tree.Block]:
+        return self.nodes(self._branches)
 
-    def _until(self, end: str) -> list[Token]:
-        tokens = []
-        while (token := self._tokens.pop()).type != end:
-            tokens.append(token)
-        return tokens
-
-    def _take_notes(self) -> None:
-        kept = []
-        while self._tokens:
-            if (token := self._tokens.pop()).type == "footnote_reference_open":
-                self._document.defined_notes[token.meta["label"]] = self._until("footnote_reference_close")
-            else:
-                kept.append(token)
-        self._tokens = kept[::-1]
-
-    def _block(self, token: Token) -> str:
+    def place(self, token: Token, start: str = "") -> Place:
+        """Also makes the token's block the one in which inline places are sought."""
         if token.map:
-            self._inlines.line = token.map[0]
+            self.inlines.lines = token.map[0], max(token.map[0], token.map[1] - 1)
+        return self.inlines.place(start)
+
+    def _without_notes(self, branches: list[Branch]) -> list[Branch]:
+        kept = []
+        for branch in branches:
+            branch.children = self._without_notes(branch.children)
+            if branch.token.type != "footnote_reference_open":
+                kept.append(branch)
+                continue
+            label, place = branch.token.meta["label"], self.place(branch.token)
+            if label in self.draft.notes:
+                self.draft.warn(
+                    place, f"the footnote [^{label}] is defined again, and only this text is printed"
+                )
+            self.draft.notes[label] = DefinedNote(self, branch, place)
+        return kept
+
+    def nodes(self, branches: list[Branch]) -> list[tree.Block]:
+        blocks: list[tree.Block] = []
+        waiting = branches[::-1]
+        while waiting:
+            branch = waiting.pop()
+            if branch.token.type == "table":
+                caption = waiting.pop() if waiting and _is_caption(waiting[-1]) else None
+                blocks.append(self._table(branch, caption))
+            elif _is_caption(branch) and waiting and waiting[-1].token.type == "table":
+                blocks.append(self._table(waiting.pop(), branch))
+            else:
+                blocks += self._block(branch)
+        for block in blocks:
+            if isinstance(block, tree.Float) and not self.floats.figure:
+                add_caveats(self.draft, block)
+        return blocks
+
+    def line(self, branch: Branch) -> list[tree.Inline]:
+        """Builds the text of a paragraph, a heading or a term."""
+        self.place(branch.token)
+        return self.inlines.nodes(branch.children[0].token.children or [])
+
+    def _block(self, branch: Branch) -> list[tree.Block]:
+        token, place = branch.token, self.place(branch.token)
         match token.type:
             case "paragraph_open":
-                return self._paragraph(self._until("paragraph_close")[0], token.hidden)
+                return self._paragraph(branch)
             case "heading_open":
-                return self._heading(token, self._until("heading_close")[0])
-            case "table_open":
-                return self._table(self._until("table_close"))
-            case "inline":
-                return self._inlines.html(token.children or [])
+                return [self._heading(branch)]
+            case "bullet_list_open" | "ordered_list_open":
+                start = int(token.attrs.get("start", 1)) if token.type == "ordered_list_open" else None
+                return [tree.List([self.nodes(item.children) for item in branch.children], start)]
+            case "dl_open":
+                return [self._definitions(branch)]
+            case "blockquote_open":
+                return [tree.Quote(self.nodes(branch.children))]
+            case "hr":
+                return [tree.Rule()]
             case "display":
-                false = not all(claim.finding for claim in self._document.open_claims)
-                return f'<div class="display{" false" * false}">{self._inlines.display(token)}</div>\n'
+                return [self.inlines.equation(token)]
             case "fence":
-                language = re.sub(r"[{.}]", "", token.info).strip().partition(" ")[0].lower()
-                return code_html(self._inlines.code(token.content).rstrip(), language)
+                return [self._fence(token)]
             case "div":
-                return self._open_div(token.info)
-            case "div_end":
-                return self._close_div()
-        attributes = "".join(f' {name}="{value}"' for name, value in token.attrs.items())
-        return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}{attributes}>"
-
-    def _paragraph(self, inline: Token, tight: bool) -> str:
-        children = inline.children or []
-        if inline.content.endswith("\ue009"):
-            block = self._document.slots.split(inline.content)[-2]
-            assert isinstance(block, Block)
-            return floats.block_html(self._document, block)
-        rest = "".join(child.content or "?" for child in children[1:])
-        if children and children[0].type == "image" and (not rest or ATTRIBUTES.fullmatch(rest)):
-            return self._image(children[0], rest.strip("{} ").split())
-        html = self._inlines.html(children)
-        if (
-            inline.content.count("\ue000") == 1
-            and not plain_text(html)
-            and "\ue00a" not in html
-            and "<img" not in html
-        ):
-            return html  # only the start or end of a claim around blocks
-        return html if tight else f"<p>{html}</p>\n"
-
-    def _label(self, words: list[str]) -> tuple[str, Place]:
-        word = next((word for word in words if word.startswith("#")), "#")
-        return self._document.slots.plain(word[1:]), self._inlines.place("{" + word)
-
-    def _heading(self, opening: Token, inline: Token) -> str:
-        words = opening.info.split()
-        key, place = self._label(words)
-        kinds = ["unnumbered" if word == "-" else word[1:] for word in words if word[0] in ".-"]
-        for kind in kinds:
-            if kind not in _HEADINGS:
-                raise place.fault(f"a heading has no class .{kind}{suggestion(kind, _HEADINGS)}")
-        title = self._inlines.html(inline.children or [])
-        kind = min(kinds, key=("part", "unnumbered", "appendix").index, default="section")
-        return heading_html(self._document, key, int(opening.tag[1]) - self._top + 1, kind, title, place)
-
-    def _table(self, tokens: list[Token]) -> str:
-        table = f'<div class="frame"><table class="written">{"".join(map(self._block, tokens))}</table></div>'
-        following = self._tokens[-2] if len(self._tokens) > 1 else None
-        if not (following and following.type == "inline" and _TABLE_CAPTION.match(following.content)):
-            return f'<figure class="table long">{table}</figure>\n'
-        self._until("paragraph_close")
-        text = _TABLE_CAPTION.sub("", following.content, count=1)
-        attributes = ATTRIBUTES.search(text)
-        key, place = self._label(attributes[1].split() if attributes else [])
-        children = parser().parseInline(ATTRIBUTES.sub("", text), self._inlines.environment)[0].children
-        caption = self._inlines.html(children or [])
-        long = "long" * (sum(token.type == "tr_open" for token in tokens) > floats.LONG)
-        return floats.numbered(self._document, "tbl", key, place, caption, table, long)
-
-    def _image(self, token: Token, words: list[str]) -> str:
-        key, place = self._label(words)
-        caption = self._inlines.html(token.children or [])
-        width = next(
-            filter(None, (re.fullmatch(r"width=\W?([\d.]+(?:%|[cm]m|in|px))\W?", w) for w in words)), None
+                return [Divs(self).node(branch)]
+        assert token.type == "other_table", token.type
+        raise place.fault(
+            f"a {token.info} table cannot be set. Write a pipe table: | a | b |, then |---|---|"
         )
-        image = self._inlines.image(token, "\ue00d", f' style="width:{width[1]}"' if width else "")
-        image = image.replace("\ue00d", floats.description(self._document, caption))
-        if not (caption or key):
-            return f"<figure>{image}</figure>\n"
-        return floats.numbered(self._document, "fig", key, place, caption, image)
 
-    def _open_div(self, name: str) -> str:
-        place = self._inlines.place(":::")
-        if name not in _DIVS:
-            raise place.fault(f"there is no div ::: {name}{suggestion(name, _DIVS)}")
-        if name == "refs":
-            self._document.has_references = True
-            if self._tokens and self._tokens[-1].type == "div_end":
-                self._tokens.pop()
-            return self._document.later(self._document.bibliography.html)
-        self._divs.append((name, len(self._html), place))
-        self._document.outline.screen_only |= name == "html-only"
-        return SCREEN if name == "html-only" else f'<div class="{name}">'
+    def _paragraph(self, branch: Branch) -> list[tree.Block]:
+        inline = branch.children[0].token
+        if BLOCK_SLOT.fullmatch(inline.content):
+            return [self.floats.computed(self.draft.slots.split(inline.content)[0])]
+        if _PAGE_BREAK.fullmatch(inline.content):
+            self.draft.require_outside_note("a page break", self.inlines.place())
+            return [tree.PageBreak()]
+        if len(pictures := images_of(branch)) == 1:
+            return self.pictures(branch, pictures)
+        children = self.line(branch)
+        if any(map(_has_words, children)):
+            return [tree.Paragraph(children, tight=branch.token.hidden)]
+        # Only the start or the end of a claim around blocks.
+        ends = any(isinstance(node, tree.Claimed) and node.ends for node in tree.walk(children))
+        return [tree.Paragraph(children, tight=True)] if ends else []
 
-    def _close_div(self) -> str:
-        if not self._divs:
-            raise self._inlines.place(":::").fault("this ::: closes no div")
-        name, start, _ = self._divs.pop()
-        if name == "answer" and self._document.answer is None:
-            self._document.answer = "".join(self._html[start:])
-        self._document.outline.screen_only = any(div[0] == "html-only" for div in self._divs)
-        return END if name == "html-only" else "</div>\n"
+    def pictures(self, branch: Branch, pictures: list[tuple[Token, str]]) -> list[tree.Block]:
+        self.place(branch.token)
+        return [self.floats.image(image, self.inlines.attributes(braces)) for image, braces in pictures]
+
+    def _heading(self, branch: Branch) -> tree.Heading:
+        asked = self.inlines.attributes(branch.token.info)
+        self.draft.require_outside_note("a heading", asked.place)
+        asked.require_known("a heading", _HEADINGS)
+        self.inlines.warn_of_unused(asked, *_HEADINGS)
+        kind = next((kind for kind in _HEADINGS if kind in asked.classes), "section")
+        level = max(1, int(branch.token.tag[1]) - self._top + 1)
+        return heading(self.draft, asked.key, level, kind, self.line(branch), asked.place)
+
+    def _definitions(self, branch: Branch) -> tree.DefinitionList:
+        items: list[tree.Definition] = []
+        for child in branch.children:
+            if child.token.type == "dt_open":
+                items.append(tree.Definition(self.line(child), []))
+            else:
+                items[-1].meanings.append(self.nodes(child.children))
+        return tree.DefinitionList(items)
+
+    def _fence(self, token: Token) -> tree.Block:
+        braces = AT_END.search(token.info)
+        asked = self.inlines.attributes(braces[0] if braces else "")
+        words = AT_END.sub("", token.info).strip("{. }").split() or asked.classes or [""]
+        code = self.inlines.code(token.content.rstrip())
+        block = tree.CodeBlock(code, words[0].lower())
+        caption = asked.values.get("lst-cap") or asked.values.get("caption") or ""
+        if not (asked.key or caption):
+            return block
+        started = self.floats.start("lst", asked.key, asked.place, asked.is_on("wide"))
+        return replace(started, caption=self.inlines.parsed(caption), blocks=[block])
+
+    def _table(self, branch: Branch, caption: Branch | None) -> tree.Float:
+        place = self.place(branch.token)
+        table = self.floats.typed_table(branch.token)
+        if not caption:
+            return self.floats.unnumbered("tbl", [table], place)
+        self.place(caption.token)
+        text = TABLE_CAPTION.sub("", caption.children[0].token.content, count=1)
+        braces = AT_END.search(text)
+        asked = self.inlines.attributes(braces[0] if braces else "")
+        self.inlines.warn_of_unused(asked, "wide")
+        started = self.floats.start("tbl", asked.key, asked.place, asked.is_on("wide"))
+        return replace(started, caption=self.inlines.parsed(AT_END.sub("", text).rstrip()), blocks=[table])
 
 
-def heading_html(document: Document, key: str, level: int, kind: str, title: str, place: Place) -> str:
+def heading(
+    draft: Draft, key: str, level: int, kind: str, title: list[tree.Inline], place: Place
+) -> tree.Heading:
     if not key:
-        key = re.sub(r"\W+", "-", plain_text(title).lower()).strip("-") or "section"
-        key += f"-{len(document.outline.headings)}" * (key in document.outline or key in _THEME_IDS)
-    heading = document.outline.heading(key, level, kind, title, place)
-    number = f'<span class="number">{heading.number}</span> ' if heading.number else ""
-    tag = f"h{min(level + 1, 6)}"
-    return f'<{tag} id="{escape(key)}" class="{kind}">{number}{title}</{tag}>\n'
+        key = re.sub(r"\W+", "-", "".join(map(_source, tree.walk(title))).lower()).strip("-") or "section"
+        if key in draft.outline or key in _THEME_IDS:
+            key += f"-{len(draft.headings)}"
+    node = tree.Heading(draft.outline.heading(key, level, kind, title, place), level, kind, title)
+    draft.headings.append(node)
+    return node
+
+
+def _source(node: tree.Node) -> str:
+    """Gives what a node adds to the key of its heading."""
+    if isinstance(node, tree.Code | tree.Formula):
+        return "".join(part for part in node.parts if isinstance(part, str))
+    if isinstance(node, tree.Value):
+        return node.printed.text
+    return node.text if isinstance(node, tree.Text) else ""
+
+
+def _heading_levels(branches: list[Branch]) -> list[int]:
+    """A heading that opens a div may be its title, and so says nothing about the sections."""
+    levels = []
+    for branch in branches:
+        if branch.token.type == "heading_open":
+            levels.append(int(branch.token.tag[1]))
+        has_title = branch.token.type == "div" and Divs.takes_title(branch.token)
+        levels += _heading_levels(branch.children[1:] if has_title else branch.children)
+    return levels
+
+
+def _is_caption(branch: Branch) -> bool:
+    return branch.token.type == "paragraph_open" and bool(
+        TABLE_CAPTION.match(branch.children[0].token.content)
+    )
+
+
+def _has_words(node: tree.Inline) -> bool:
+    if isinstance(node, tree.Claimed):
+        return any(map(_has_words, node.children))
+    return not isinstance(node, tree.Text) or bool(node.text.strip(" \n"))

@@ -1,57 +1,55 @@
-"""The numbering of sections, tables, figures, listings and equations, and the references to them."""
+"""Numbers sections, floats, equations and theorems, and finds them by their labels."""
 
 from collections import Counter
-from dataclasses import dataclass
-from html import escape
 from string import ascii_uppercase
 
 from optreport.errors import suggestion
 from optreport.typeset.faults import Place
-from optreport.typeset.html.media import in_print, on_screen
+from optreport.typeset.tree import Inline, Target
 
-KINDS = {"sec": "Section", "tbl": "Table", "fig": "Figure", "lst": "Listing", "eq": "Equation"}
-
-
-@dataclass(frozen=True)
-class Heading:
-    key: str
-    level: int
-    kind: str  # part, appendix, unnumbered or section
-    number: str
-    title: str  # HTML
-    screen_only: bool
+THEOREMS = {
+    "thm": "Theorem",
+    "lem": "Lemma",
+    "cor": "Corollary",
+    "prp": "Proposition",
+    "cnj": "Conjecture",
+    "def": "Definition",
+    "exm": "Example",
+    "exr": "Exercise",
+    "rem": "Remark",
+}
+FLOATS = {"tbl": "Table", "fig": "Figure", "lst": "Listing", "alg": "Algorithm"}
+KINDS = {"sec": "Section", "eq": "Equation", **FLOATS, **THEOREMS}
+UNLABELLED = "-unlabelled"  # ends the key of what the author gave none
 
 
 class Outline:
     def __init__(self) -> None:
-        self.headings: list[Heading] = []
         self.screen_only = False  # inside ::: html-only
-        self._labels: dict[str, tuple[str, str, bool]] = {}
+        self._targets: dict[str, Target] = {}
         self._counts: Counter[str] = Counter()
         self._section: list[str] = []
         self._numbered = True
 
     def __contains__(self, key: str) -> bool:
-        return key in self._labels
+        return key in self._targets
 
-    def _register(self, key: str, name: str, number: str, place: Place) -> None:
-        if key in self._labels:
-            hint = '. Give one of them label="another"' if key[:3] in ("tbl", "fig") else ""
-            raise place.fault(f"two parts of the document are called @{key}{hint}")
-        self._labels[key] = name, number, self.screen_only
+    def _register(self, target: Target, place: Place) -> Target:
+        if target.key in self._targets:
+            hint = '. Give one of them label="another"' if target.kind in ("tbl", "fig") else ""
+            raise place.fault(f"two parts of the document are called @{target.key}{hint}")
+        self._targets[target.key] = target
+        return target
 
-    def name(self, key: str) -> str:
-        return self._labels[key][0]
+    def number(self, kind: str, key: str, place: Place, given: str = "") -> Target:
+        """Gives the next number of a kind, unless the number is `given`, as a subfigure's is."""
+        if not given:
+            self._counts[kind] += 1
+        key = key or f"{kind}-{len(self._targets) + 1}{UNLABELLED}"
+        number = given or str(self._counts[kind])
+        return self._register(Target(key, kind, KINDS[kind], number, self.screen_only), place)
 
-    def number(self, kind: str, key: str, place: Place) -> str:
-        """The next name for a table, figure, listing or equation."""
-        self._counts[kind] += 1
-        number = str(self._counts[kind])
-        name = f"({number})" if kind == "eq" else f"{KINDS[kind]}\u00a0{number}"
-        self._register(key, name, number, place)
-        return name
-
-    def heading(self, key: str, level: int, kind: str, title: str, place: Place) -> Heading:
+    def heading(self, key: str, level: int, kind: str, title: list[Inline], place: Place) -> Target:
         if level == 1:
             self._numbered = kind in ("section", "appendix")
         number = ""
@@ -60,22 +58,19 @@ class Outline:
                 self._counts[kind] += 1
                 count = self._counts[kind]
                 self._section = [str(count) if kind == "section" else ascii_uppercase[(count - 1) % 26]]
-            elif self._section and self._counts["section"] + self._counts["appendix"]:
+            elif self._section:
                 *above, last = [*self._section, "0", "0"][:level]
                 self._section = [*above, str(int(last) + 1)]
             number = ".".join(self._section)
         word = "Appendix" if number[:1].isalpha() else "Section"
-        self._register(key, f"{word}\u00a0{number}" if number else title, number or title, place)
-        self.headings.append(Heading(key, level, kind, number, title, self.screen_only))
-        return self.headings[-1]
+        return self._register(Target(key, "sec", word, number, self.screen_only, title), place)
 
-    def link(self, key: str, place: Place, bare: bool = False) -> str:
-        if key not in self._labels:
-            same_kind = [other for other in self._labels if other[:3] == key[:3]] or self._labels
-            raise place.fault(
-                f"nothing is labelled @{key}{suggestion(f'@{key}', (f'@{other}' for other in same_kind))}"
-            )
-        name, number, screen_only = self._labels[key]
-        text = number if bare else name
-        link = f'<a href="#{escape(key)}">{text}</a>'
-        return on_screen(link) + in_print(f"{text} of the HTML version") if screen_only else link
+    def find(self, key: str, place: Place) -> Target:
+        if key in self._targets:
+            return self._targets[key]
+        if (hyphenated := key.replace(":", "-", 1)) in self._targets:
+            raise place.fault(f"write @{hyphenated} for @{key}")
+        labels = [other for other in self._targets if not other.endswith(UNLABELLED)]
+        same_kind = [other for other in labels if other[:3] == key[:3]] or labels
+        hint = suggestion(f"@{key}", (f"@{other}" for other in same_kind))
+        raise place.fault(f"nothing is labelled @{key}{hint}")

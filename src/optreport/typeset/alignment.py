@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from optreport.typeset.formats import PLUS_MINUS
-from optreport.typeset.html.media import text_html
 
 NUMBER = re.compile(r"((?:<\u00a0)?−?[\d,]+)(.*)")
 _WIDTHS = {
@@ -22,14 +22,14 @@ def text_width(text: str) -> float:
     return sum(_WIDTHS.get(letter, 0.5 if letter < "\u2e80" else 1) for letter in text)
 
 
-def _padded(html: str, left: float, right: float) -> str:
-    if max(left, right) < 0.01:
-        return html
-    return f'<span style="padding:0 {right:.2f}em 0 {left:.2f}em">{html}</span>'
+class Padded(NamedTuple):
+    text: str
+    left: float = 0  # em
+    right: float = 0
 
 
-def aligned(texts: Sequence[str]) -> tuple[list[str], float]:
-    """Right-aligned cells, padded so that their points line up, and the column's width."""
+def aligned(texts: Sequence[str]) -> tuple[list[list[Padded]], float]:
+    """Gives the parts of right-aligned cells, padded so that their points line up, and the column's width."""
     parts = [[NUMBER.fullmatch(part) for part in text.split(PLUS_MINUS)] for text in texts]
 
     def widest(part: int, side: int) -> float:
@@ -42,10 +42,10 @@ def aligned(texts: Sequence[str]) -> tuple[list[str], float]:
     cells = []
     for text, (mean, *stds) in zip(texts, parts, strict=True):
         if not mean or not all(stds):
-            cells.append(text_html(text))
+            cells.append([Padded(text)])
         elif stds and (std := stds[0]):
-            right = _padded(text_html(std[0]), std_head - text_width(std[1]), std_tail - text_width(std[2]))
-            cells.append(_padded(text_html(mean[0]), 0, tail - text_width(mean[2])) + PLUS_MINUS + right)
+            right = Padded(std[0], std_head - text_width(std[1]), std_tail - text_width(std[2]))
+            cells.append([Padded(mean[0], 0, tail - text_width(mean[2])), Padded(PLUS_MINUS), right])
         else:
-            cells.append(_padded(text_html(text), 0, tail - text_width(mean[2]) + std_width))
+            cells.append([Padded(text, 0, tail - text_width(mean[2]) + std_width)])
     return cells, max([widest(0, 1) + tail + std_width, *map(text_width, texts)])
