@@ -5,27 +5,38 @@ from dataclasses import replace
 
 import numpy as np
 
-from optreport.solvers.fit import History, Stopping
+from optreport.solvers.fit import Fit, History, Status, Stopping
+from optreport.solvers.lasso_active_set import lasso_active_set
 from optreport.solvers.lasso_coordinate_descent import lasso_path
 from optreport.study.model import Model, Problem, Setting, Trained, centred_linear, decades
 
 STOPPING = Stopping(20_000, tolerance=1e-7)
+FINISHING = replace(STOPPING, max_iterations=500)
 ERROR_AT_ZERO = 0.5  # of a standardised target; the solver's objective leaves this constant out
 
 
 def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
-    penalties = [setting["penalty"] for setting in grid]
-    fits = lasso_path(problem.gram, problem.correlations, penalties, STOPPING)
-    if problem.keep_history:
-        fits = [
-            replace(run, history=_history(problem, penalty, run.iterations))
-            for run, penalty in zip(fits, penalties, strict=True)
-        ]
-    return [centred_linear(run.parameters, run) for run in fits]
+    penalties, trained = [setting["penalty"] for setting in grid], []
+    path = lasso_path(problem.gram, problem.correlations, penalties, STOPPING)
+    for run, penalty in zip(path, penalties, strict=True):
+        if run.status == Status.BUDGET_SPENT:
+            run = _finished(problem, penalty, run)
+        elif problem.keep_history:
+            run = replace(run, history=_history(problem, penalty, run.iterations))
+        trained.append(centred_linear(run.parameters, run))
+    return trained
+
+
+def _finished(problem: Problem, penalty: float, stalled: Fit) -> Fit:
+    """Takes over where nearly equal columns have stalled coordinate descent."""
+    run = lasso_active_set(problem.gram, problem.correlations, penalty, stalled.parameters, FINISHING)
+    steps = np.array([0, stalled.iterations, stalled.iterations + run.iterations])
+    history = History(steps, ERROR_AT_ZERO + np.array([0, stalled.objective, run.objective]))
+    return replace(run, iterations=int(steps[-1]), history=history)
 
 
 def _history(problem: Problem, penalty: float, sweeps: int) -> History:
-    """The same run again, one sweep at a time."""
+    """Repeats the run one sweep at a time."""
     runs = lasso_path(
         problem.gram, problem.correlations, [penalty] * sweeps, replace(STOPPING, max_iterations=1)
     )
