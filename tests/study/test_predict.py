@@ -57,6 +57,21 @@ def test_version_one_predicts_as_the_release_did(predict, name):
     assert output is None and error.endswith("run the study again\n") and error.count("\n") == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "options"), [("second_trees", ["--probabilities"]), ("second_kernel", ["--interval", "0.9"])]
+)
+def test_version_two_predicts_as_the_release_did(predict, name, options):
+    output, _ = predict(RELEASE / f"{name}.json", (RELEASE / "rows.csv").read_text(), *options)
+    expected = pd.read_csv(RELEASE / f"{name}.csv")
+    pd.testing.assert_frame_equal(output.astype(expected.dtypes), expected, rtol=1e-12)
+
+
+def test_a_label_in_quotes_is_predicted_as_it_was_written(predict, tmp_path):
+    table = frame(2).replace({"y": {"p": "'-1'", "q": "'1'"}})
+    model = studied(tmp_path, table, "svm_lp", seeds=1, typeset=False).model
+    assert set(predict(model, table.to_csv(index=False))[0]["y"]) == {"'-1'", "'1'"}
+
+
 def test_version_one_keeps_its_meaning(predict):
     output, _ = predict(RELEASE / "by_hand.json", "kind,x\nb,5\nNA,\nnew,1\n")
     assert output["y"].tolist() == ["17.0", "10.0", "10.0"]

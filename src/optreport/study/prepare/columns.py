@@ -21,6 +21,7 @@ _FEWEST_WITH_UNIT = 10  # distinct values, below which "2 rooms" or "1st" is a c
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?<!to.)(?:date|datetime|timestamp)$|^date[\W_]|^day$|ed_(?:at|on)$)|[a-z](?<!To)Date$"
 )
+_CODE_WITH_LETTERS = re.compile(r"\d+[A-Z]{4,}|(?:19|20)\d\d[A-Za-z]+")  # such as 17FAIL, 2013b or 1990s
 _PADDED = re.compile(r"\x000[0-9]+(?=\x00)")
 _OTHERWISE = "or name the column in --categorical or --drop"
 
@@ -166,7 +167,9 @@ def _as_dates(
 
 
 def refuse_units(table: Table, name: str, levels: list[str], alternative: str) -> None:
-    matches = [match for text in levels[:_INSPECTED] if (match := cells.NUMBER_WITH_UNIT.fullmatch(text))]
-    unit, count = (Counter(match[1] for match in matches).most_common(1) or [("", 0)])[0]
-    if count >= _FEWEST_WITH_UNIT and 2 * count > min(len(levels), _INSPECTED):
-        table.fail(f"column “{name}” holds numbers followed by “{unit}”; remove the unit, {alternative}")
+    """Stops at amounts such as "5 kg", which would lose their order as categories."""
+    texts = [text for text in levels[:_INSPECTED] if not _CODE_WITH_LETTERS.fullmatch(text)]
+    units = Counter(match[1] for text in texts if (match := cells.NUMBER_WITH_UNIT.fullmatch(text)))
+    for unit, count in units.most_common(1):
+        if count >= _FEWEST_WITH_UNIT and 2 * count > min(len(levels), _INSPECTED):
+            table.fail(f"column “{name}” holds numbers followed by “{unit}”; remove the unit, {alternative}")

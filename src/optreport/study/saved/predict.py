@@ -113,8 +113,9 @@ class Predictions:
 
 
 def _safe(text: str) -> str:
-    """A number such as -1e-05 is no formula, and stays as it was written."""
-    return text if (safe := spreadsheet_safe(text)) == text or is_number(text) else safe
+    """A number such as -1e-05 is no formula, nor is a label such as '-1'. Both stay as they were written."""
+    safe = spreadsheet_safe(text)
+    return text if safe == text or text.startswith("'") or is_number(text) else safe
 
 
 def write_predictions(predictions: Predictions, file: Path, layout: ReadingOptions, output: TextIO) -> None:
@@ -122,6 +123,6 @@ def write_predictions(predictions: Predictions, file: Path, layout: ReadingOptio
     for place, table in enumerate(read_chunks(file, layout, predictions.model.conventions)):
         columns = predictions.columns(table)
         if not place:
-            writer.writerow(map(spreadsheet_safe, columns))
+            writer.writerow(map(_safe, columns))
         safe = (map(_safe, cells) if isinstance(cells[0], str) else cells for cells in columns.values())
         writer.writerows(zip(*safe, strict=True))
