@@ -29,7 +29,8 @@ def test_grouped_splits_keep_units_whole_and_strata_even(seed):
     test, folds = grouped_split(units, strata, 0.2, 4, generator)
     assert sorted(np.concatenate([test, *folds])) == list(range(180))
     assert sum(len(set(units[part])) for part in (test, *folds)) == 100
-    assert all(np.bincount(strata[np.unique(units[part])]).tolist() == [16, 4] for part in (test, *folds))
+    assert np.bincount(strata[units[test]]) == pytest.approx(0.2 * np.bincount(strata[units]), abs=3)
+    assert np.ptp([np.bincount(strata[np.unique(units[fold])]) for fold in folds], axis=0).max() <= 1
 
 
 def test_every_row_is_as_likely_to_be_tested():

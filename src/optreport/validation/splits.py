@@ -15,19 +15,47 @@ def holdout_count(units: int, fraction: float) -> int:
     return max(0, min(max(1, round(fraction * units)), units - 2)) if fraction else 0
 
 
+def _most_held_out(sizes: Array, fraction: float) -> float:
+    """A test set may pass its share of a stratum's rows by a quarter, or by one unit of the usual size."""
+    goal = holdout_count(int(sizes.sum()), fraction)
+    return goal + max(goal / 4, float(np.median(sizes)))
+
+
+def _held_out(sizes: Array, fraction: float) -> Array:
+    """Marks the first units that make up `fraction` of the rows, passing over any that would overshoot."""
+    goal, ceiling = holdout_count(int(sizes.sum()), fraction), _most_held_out(sizes, fraction)
+    enough, most_units = max(1, goal - np.median(sizes) / 2), len(sizes) - 2 if goal else 0
+    surely = max(0, min(most_units, int(np.searchsorted(np.cumsum(sizes), enough))))
+    chosen, rows, units = np.arange(len(sizes)) < surely, sizes[:surely].sum(), surely
+    for place in range(surely, len(sizes)):
+        if rows >= enough or units >= most_units:
+            break
+        if rows + sizes[place] <= ceiling:
+            chosen[place], rows, units = True, rows + sizes[place], units + 1
+    return chosen
+
+
+def too_large_to_test(units: Array, strata: Array, test_fraction: float) -> int:
+    """Counts the rows of the units that `grouped_split` never holds out, because of their size."""
+    sizes = np.bincount(units)
+    by_stratum = (sizes[strata == stratum] for stratum in np.unique(strata))
+    return sum(int(own[own > _most_held_out(own, test_fraction)].sum()) for own in by_stratum)
+
+
 def grouped_split(
     units: Array, strata: Array, test_fraction: float, folds: int, generator: np.random.Generator
 ) -> tuple[Array, list[Array]]:
     """Test rows, and the other rows in folds.
 
     `units` gives each row's unit, whose rows stay together; `strata` gives each unit's stratum, which is
-    spread evenly over the test set and the folds.
+    spread evenly over the test set and the folds. The test set has about `test_fraction` of the rows, however
+    uneven the units are.
     """
-    shuffled = generator.permutation(len(strata))
+    shuffled, sizes = generator.permutation(len(strata)), np.bincount(units)
     training_units = []
     for stratum in np.unique(strata):
         members = shuffled[strata[shuffled] == stratum]
-        training_units.append(members[holdout_count(len(members), test_fraction) :])
+        training_units.append(members[~_held_out(sizes[members], test_fraction)])
     fold_of_unit = np.full(len(strata), -1)
     for fold, members in enumerate(k_fold(np.concatenate(training_units), folds)):
         fold_of_unit[members] = fold
