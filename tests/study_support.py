@@ -1,6 +1,7 @@
 """Small tables, and studies of them that run in this process."""
 
 import json
+import re
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,12 @@ class Results:
     @property
     def html(self):
         return (self.folder / "report/table.html").read_text()
+
+    @property
+    def words(self):
+        """The text of the page."""
+        body = re.sub(r"<(script|style)\b.*?</\1>", "", self.html.partition("<body")[2], flags=re.DOTALL)
+        return " ".join(re.sub(r"<[^>]+>", "", body).split())
 
     def score(self, metric, model="selected"):
         return self["summary"].set_index(["model", "metric"]).loc[(model, metric), "mean"]

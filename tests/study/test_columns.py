@@ -106,7 +106,7 @@ def test_listed_texts_add_to_the_usual_ones_among_numbers():
 def test_zero_padded_numbers_are_codes():
     codes = ["01002", "30301", "94103"]
     feature, _ = meaning(codes)
-    assert feature.categories == codes and "such as 01002" in notes_on(codes)
+    assert feature.categories == codes and "read as codes in “x”" in notes_on(codes)
     assert read_feature(table_of(x=[1002, 94103]), feature)[:2].tolist() == [0, 2]
     assert meaning(codes, numeric=["X"])[1][:3].tolist() == [1002, 30301, 94103]
     for amounts in (["07", *"123456789", "10"], ["01.5", "02", "10"]):
@@ -206,3 +206,14 @@ def test_a_validation_file_is_read_with_the_study_s_conventions(tmp_path):
         "later.csv: Line 1 (“Later days”) was skipped above the header.",
         "later.csv: 1 row was left out because “Y” is “NA”.",
     ]
+
+
+@pytest.mark.parametrize("form", ["20{:02}FAIL", "{}FAIL", "20{:02}b"])
+def test_codes_that_end_in_letters_are_categories(form):
+    assert len(meaning([form.format(number) for number in range(5, 20)])[0].categories) == 15
+
+
+@pytest.mark.parametrize("form", ["{}kg", "{}GB", "{} MONTHS", "{}00kg"])
+def test_amounts_with_a_unit_are_refused(form):
+    with pytest.raises(InputError, match="remove the unit"):
+        meaning([form.format(number) for number in range(5, 25)])

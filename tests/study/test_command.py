@@ -19,6 +19,7 @@ from optreport.errors import InputError
 from optreport.files import file_digest
 from optreport.reader import table as reader
 from optreport.study.models.loading import model_in
+from optreport.study.names import task_file
 from optreport.study.project import projects
 
 NAMES = {"a": "<b>", "b": "{{ x }}", "colour": "$a_b$", "y": "=1+1"}
@@ -194,14 +195,25 @@ def test_each_file_is_read_once(tmp_path, monkeypatch):
     assert opened == ["table.csv", "later.csv"]
 
 
-def test_what_is_compiled_ahead_is_what_a_study_calls(tmp_path):
-    def compiled_by(*words):
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        subprocess.run([sys.executable, *words], cwd=PROJECT / "tests", env=environment, check=True)
-        return set((tmp_path / "cache").rglob("*.nbc"))
+@pytest.mark.parametrize(
+    ("task", "classes", "models"),
+    [("classification", 3, ["logistic_gd", "logistic_sgd", "kernel_svm"]), ("regression", 0, ["lasso"])],
+)
+def test_what_is_compiled_ahead_is_what_the_task_calls(tmp_path, task, classes, models):
+    def loops(*words):
+        """The compiled loops that a process saves, and those that it loads."""
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
+        log = subprocess.check_output(
+            [sys.executable, *words], cwd=PROJECT / "tests", env=environment, text=True
+        )
+        return [set(re.findall(rf"data {verb} .*/(.*)\.nbc", log)) for verb in ("saved", "loaded")]
 
-    ahead = compiled_by("-m", "optreport.study.fit.precompile")
-    models = "'logistic_gd', 'logistic_sgd', 'kernel_svm'"
-    study = f"studied(Path({str(tmp_path)!r}), frame(3), {models}, typeset=False, seeds=1)"
+    (tmp_path / "task").write_text(task)
+    ahead, _ = loops("-m", "optreport.study.fit.precompile", str(tmp_path / "task"))
+    options = f"*{models}, 'boosted_trees', typeset=False, seeds=1"
+    study = f"studied(Path({str(tmp_path)!r}), frame({classes}), {options})"
     as_in_a_job = "from optreport.engine.fingerprint.sources import import_exactly; import_exactly()"
-    assert compiled_by("-c", f"{as_in_a_job}; from study_support import *; {study}") == ahead != set()
+    compiled_late, loaded = loops("-c", f"{as_in_a_job}; from study_support import *; {study}")
+    assert loaded and not compiled_late and (tmp_path / task_file("table")).read_text() == task
+    assert any("lasso" in name for name in ahead) == (task == "regression")
+    assert any("svm" in name for name in ahead) == (task == "classification")

@@ -129,6 +129,32 @@ def test_duplicates_and_groups_stay_on_one_side(tmp_path):
             assert sum(together[part].nunique() for part in (test, *folds)) == together.nunique()
 
 
+@pytest.mark.parametrize(
+    ("repeats", "common", "duplicates"),
+    [
+        ({0: 200}, 200, 0),
+        ({0: 200, 1: 150, 2: 2}, 350, 1),
+        ({0: 15, 1: 2}, 15, 1),
+        (dict.fromkeys(range(10), 30), 0, 290),  # oversampled
+        (dict.fromkeys(range(400), 10), 0, 3600),
+    ],
+)
+def test_a_common_row_is_no_copy(tmp_path, repeats, common, duplicates):
+    table = frame(2, rows=400)
+    result = prepared(tmp_path, table.loc[table.index.repeat([repeats.get(row, 1) for row in range(400)])])
+    assert (result.profile["common_rows"], result.profile["duplicates"]) == (common, duplicates)
+    for seed in range(10):
+        assert len(result.dataset.split(seed).test) == pytest.approx(0.2 * result.profile["rows"], rel=0.25)
+
+
+def test_a_group_too_large_for_a_test_set_is_only_trained_on(tmp_path):
+    result = prepared(
+        tmp_path, frame(rows=300).assign(site=np.maximum(0, np.arange(-120, 180) // 3)), group="site"
+    )
+    assert result.profile["rows_never_tested"] == 123
+    assert {len(result.dataset.split(seed).test) for seed in range(10)} == {60}
+
+
 def test_unavoidable_repeats_are_not_copies(tmp_path):
     profile = prepared(tmp_path, frame(2)[["colour", "y"]]).profile
     assert (profile["duplicates"], profile["units"]) == (None, 120)
@@ -271,13 +297,13 @@ def test_in_time_a_group_is_not_trained_on_before_it_is_tested(tmp_path):
     ],
 )
 def test_values_are_shown_as_people_write_them(values, shown):
-    assert list(range_of(np.array(values, dtype=float)).values()) == shown
+    assert list(range_of(np.repeat(values, 5).astype(float)).values()) == shown
 
 
 def test_categories_are_listed_from_the_commonest(tmp_path):
     table = frame().assign(colour=np.repeat(list("abcdef"), [1, 1, 1, 17, 60, 40]))
     (row,) = (row for row in prepared(tmp_path, table).column_records if row.column == "colour")
-    assert (row.values, row.rare) == ("e, f, d, a and 2 more", 3)
+    assert (row.values, row.rare) == ("e, f, d and 3 more", 3)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from sklearn import datasets
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Lasso, LogisticRegression, Ridge
+from sklearn.linear_model import Lasso, LassoLars, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KernelCenterer, PolynomialFeatures, StandardScaler
@@ -23,11 +23,11 @@ from optreport.study.fit.selection import select
 from optreport.study.fit.training import class_weights, train
 from optreport.study.fit.tuning import grid_of, run_split
 from optreport.study.metrics import decide, rmse
-from optreport.study.model import Model, Trained
+from optreport.study.model import Model, Problem, Trained
 from optreport.study.models.loading import model_in
 from optreport.study.predictor import Predictor
 from optreport.study.settings import AVERAGE, BASELINES, SELECTED
-from optreport.study.summary import model_scores
+from optreport.study.summary import model_scores, split_scores
 
 MODELS = {name: model_in(module, name) for own in MODULES.values() for name, module in own.items()}
 EVERY = [(task, name) for task in MODULES for name in MODULES[task]]
@@ -158,7 +158,9 @@ def test_cross_validation_picks_the_winner_whatever_the_test_scores(tmp_path):
     }
     outcomes = {seed: selected(dataset, own, seed) for seed, own in choices.items()}
     finals = {name: run_final(MODELS[name], dataset, runs[name]) for name in names}
-    scores = model_scores(dataset, outcomes, finals, "mean").set_index("model")
+    scores = model_scores(
+        dataset, outcomes, finals, split_scores(dataset, outcomes, names), "mean"
+    ).set_index("model")
     expected = [
         rmse(dataset.target[dataset.split(seed).test], runs[name][seed].choice.tested)
         for seed, name in zip((1, 2), names, strict=True)
@@ -249,3 +251,36 @@ def test_a_model_without_fits_has_no_status_unless_it_is_a_closed_form(tmp_path)
     dataset = dataset_of(tmp_path, frame())
     for model, status in ((Model("mine", "", fit), ""), (MODELS["ridge"], "closed form")):
         assert run_final(model, dataset, {1: run_split(model, dataset, 1)}).about.status == status
+
+
+def close_columns(rows=500):
+    generator = np.random.default_rng(0)
+    income, saved = generator.normal(50_000, 15_000, rows), generator.normal(0, 150, rows)
+    return pd.DataFrame(
+        {"income": income, "spending": income - saved, "y": saved + generator.normal(0, 30, rows)}
+    )
+
+
+def test_the_lasso_finishes_on_nearly_equal_columns(tmp_path):
+    dataset = dataset_of(tmp_path, close_columns())
+    choice, truth = chosen("lasso", dataset), dataset.target[dataset.split(1).test]
+    assert not choice.unfinished and rmse(truth, choice.tested) == pytest.approx(30, rel=0.2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_finished_lasso_is_that_of_lars(seed):
+    generator = np.random.default_rng(seed)
+    x = generator.normal(size=(200, 1)) + 0.01 * generator.normal(size=(200, 8))
+    x = StandardScaler().fit_transform(np.column_stack([x, x[:, 0]]))
+    y = StandardScaler().fit_transform(x[:, :2] @ [[1], [-1]] + 0.003 * generator.normal(size=(200, 1)))
+    (trained,) = MODELS["lasso"].fit(Problem(x, y), [{"penalty": 1e-4}])
+    assert trained.status == "converged" and trained.fits[0].iterations > 20_000
+    expected = LassoLars(1e-4).fit(x[:, :8], y[:, 0]).predict(x[:, :8])
+    assert x @ trained.predictor.weights[:, 0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_better_settings_that_ran_out_of_steps_are_noticed(tmp_path, monkeypatch):
+    dataset, lasso = dataset_of(tmp_path, close_columns()), MODELS["lasso"]
+    assert not run_final(lasso, dataset, {1: run_split(lasso, dataset, 1)}).about.cut_short
+    monkeypatch.setattr("optreport.study.models.lasso.FINISHING", Stopping(0, 1e-7))
+    assert run_final(lasso, dataset, {1: run_split(lasso, dataset, 1)}).about.cut_short

@@ -10,10 +10,6 @@ from study_support import frame, studied
 from optreport.study.interface import load_model
 
 
-def words(results):
-    return " ".join(re.sub(r"<[^>]+>", "", results.html.partition("<body")[2]).split())
-
-
 @pytest.fixture(scope="module")
 def tips(tmp_path_factory):
     """A target that is often zero, with one huge miss, copies under new numbers, and a later file."""
@@ -26,20 +22,20 @@ def tips(tmp_path_factory):
     return studied(folder, table, "ridge", seeds=2, test_fraction=0.5, validation=["later.csv"])
 
 
-def test_two_splits_are_too_few_to_test(tips):
-    assert tips.answer.startswith("The best model") and "Too few splits to test" in tips.answer
+def test_two_splits_are_too_few_for_a_verdict(tips):
+    assert tips.answer.startswith("There is not enough data to say") and "--seeds 10" in tips.answer
     assert "no better" not in tips.answer and "is real" not in tips.answer
 
 
 def test_predictions_of_what_is_never_negative_are_not(tips):
     predicted = load_model(tips.model).predict(frame(seed=2), interval=0.9)
-    assert predicted["y"].min() == 0 == predicted["lower"].min() and "is raised to zero" in words(tips)
+    assert predicted["y"].min() == 0 == predicted["lower"].min() and "is raised to zero" in tips.words
 
 
-def test_the_residual_plot_says_what_it_leaves_out_and_draws_the_rest(tips):
-    assert "the 200 worst and a random sample of the others" in words(tips)
-    drawing = (tips.model.parent / "figures" / "residual_plot.svg").read_text()
-    assert max(path.count("M") for path in re.findall(r' d="([^"]*)"', drawing)) == 2000
+def test_the_bands_of_misses_hold_each_tested_row_once(tips):
+    bands, tested = tips["miss_bands"], tips["all_misses"]["rows"].item()
+    assert bands["rows"].sum() == tested == pytest.approx(0.75 * 3003, rel=0.03)
+    assert (np.diff(bands.filter(regex=r"p\d")) >= 0).all() and bands["predicted"].is_monotonic_increasing
 
 
 def test_a_worse_validation_score_is_in_the_answer(tips):
@@ -48,14 +44,7 @@ def test_a_worse_validation_score_is_in_the_answer(tips):
 
 def test_what_was_left_out_or_ignored_is_named(tips):
     assert "Left out as serial numbers: “ticket_id”" in tips.answer
-    assert "Three rows repeat an earlier row in every column but “ticket_id”" in words(tips)
-
-
-def test_the_page_holds_no_row_of_the_table(tips):
-    table = pd.read_csv(tips.folder / "table.csv")
-    beginnings = {f"{abs(value):.12f}"[:9] for value in table["b"]}
-    # The effect of a column is drawn at some of its values, but nothing ties them to a row.
-    assert len(beginnings & set(re.findall(r"\d+\.\d{6,7}", tips.html))) < 60
+    assert "Three rows repeat an earlier row in every column but “ticket_id”" in tips.words
 
 
 def test_a_target_that_is_a_sum_is_warned_of(tmp_path):
@@ -88,10 +77,29 @@ def test_a_rare_class_that_balanced_error_would_find_is_on_the_first_page(tmp_pa
         np.random.default_rng(0).random(1500) < np.where(exposed, 0.22, 0.005), "spill", "sea"
     )
     results = studied(tmp_path, table, "logistic_gd")
-    assert "no better than the baseline" in results.answer and "--metric balanced_error" in results.answer
+    assert "is real" not in results.answer and "--metric balanced_error" in results.answer
     assert int(re.search(r"equally finds (\d+)%", results.answer)[1]) > 75
 
 
 def test_a_gain_of_a_few_test_rows_is_not_called_clear(tmp_path):
     results = studied(tmp_path, frame(2, rows=40), "logistic_gd", seeds=1)
-    assert "no clear gain from more rows" in words(results) and "±" not in results.answer
+    assert "no clear gain from more rows" in results.words and "±" not in results.answer
+
+
+def test_a_skewed_target_s_intervals_are_called_lopsided(tmp_path):
+    table = frame(rows=600).assign(y=lambda t: t["y"] + 3 * np.random.default_rng(1).exponential(size=600))
+    results = studied(tmp_path, table, "least_squares")
+    row = results["intervals"].set_index("level").loc[0.9]
+    assert row["above_mean"] > 0.06 and row["below_mean"] < 0.025
+    assert f"{row['above_mean']:.1%} of the true values lie above" in results.answer
+
+
+def test_a_category_s_weight_is_its_difference_from_the_commonest(tmp_path):
+    smoker = np.resize(["no", "no", "no", "yes"], 120)
+    table = frame().assign(smoker=smoker, y=lambda t: 24_000 * (smoker == "yes") + 300 * t["y"])
+    results = studied(tmp_path, table, "lasso")
+    (weight,) = results["coefficients"].query("feature == 'smoker'").itertuples()
+    assert (weight.category, weight.reference) == ("yes", "no")
+    assert weight.weight == pytest.approx(24_000, rel=0.005)
+    assert re.search(rf"smoker: yes, against no\s*{weight.weight:,.0f}", results.words)
+    assert "one side" not in results.answer and "saved model holds" not in results.answer

@@ -83,7 +83,7 @@ def test_importance_finds_the_true_columns_and_their_effects(numbers):
 
 
 def test_a_simple_model_is_called_as_good_only_where_it_is(numbers, tmp_path):
-    assert "The best simple model, ridge regression, scores" in numbers.answer
+    assert "The best simple model, ridge regression, has an RMSE" in numbers.answer
     table, generator = features(1500, 0)
     bent = table.assign(y=table["strong"] + 0.1 * table["weak"] ** 2 + generator.normal(size=1500))
     results = studied(tmp_path, bent, "ridge", "polynomial", features=["strong", "weak"])
@@ -106,7 +106,7 @@ def test_a_drift_that_random_splits_hide_shows_in_time(tmp_path):
     assert (
         "The future is harder than random splits suggest" in in_time.answer and "--time" not in in_time.answer
     )
-    assert in_time["blocks"]["last"].iloc[-1] == "2022-06-18"
+    assert in_time["blocks"]["start"].iloc[0] == "2021-03-26"  # day 450 of 900
 
 
 def test_a_date_gives_its_weekday_and_a_steady_future_is_not_called_harder(tmp_path):
@@ -117,6 +117,7 @@ def test_a_date_gives_its_weekday_and_a_steady_future_is_not_called_harder(tmp_p
     )
     results = studied(tmp_path, table, "ridge", time="day", seeds=5)
     assert results.score("rmse") < 0.35 and "is real" in results.answer and "harder" not in results.answer
+    assert "rely most on the weekday of “day”" in results.answer
     effect = results["effects"].query("column == 'day'")
     assert effect.loc[effect["mean"].idxmax(), "label"] == "Sat"
     future = table[:2].assign(day=["2024-02-09", "2024-02-10"], strong=0)
@@ -127,5 +128,5 @@ def test_a_date_gives_its_weekday_and_a_steady_future_is_not_called_harder(tmp_p
 def test_a_shuffled_target_is_no_better_than_the_baseline(tmp_path, classes):
     table = with_classes(200, 0, 2)[0] if classes else with_numbers(200, 0)
     results = studied(tmp_path, table.assign(y=np.random.default_rng(0).permutation(table["y"])), seeds=4)
-    assert results.answer.startswith("What cross-validation picks is no better than the baseline")
+    assert results.answer.startswith("The models are no better than the baseline")
     assert "is real" not in results.answer and "rely most" not in results.answer

@@ -45,9 +45,12 @@ def encode(column: Sequence[str], levels: Sequence[str], missing_keys: MissingKe
     return np.fromiter(map(codes.__getitem__, column), float, len(column))
 
 
-def merged_spellings(column: Sequence[str], missing_keys: MissingKeys = None) -> list[str]:
-    """The spellings of one category that has several, if there is one."""
-    spellings: dict[str, list[str]] = {}
-    for text in dict.fromkeys(column):
-        spellings.setdefault(label_key(text, missing_keys), []).append(text)
-    return next((texts for key, texts in spellings.items() if key and len(texts) > 1), [])
+def merged_spellings(
+    column: Sequence[str], missing_keys: MissingKeys = None, fewest_rows: int = 1
+) -> list[str]:
+    """Returns the spellings of the first category that has several, and at least `fewest_rows`."""
+    spellings: dict[str, Counter[str]] = {}
+    for text, count in Counter(column).items():
+        spellings.setdefault(label_key(text, missing_keys), Counter())[text] = count
+    merged = (texts for key, texts in spellings.items() if key and len(texts) > 1)
+    return next((list(texts) for texts in merged if texts.total() >= fewest_rows), [])

@@ -12,7 +12,7 @@ from optreport.engine.launch import build
 from optreport.errors import InputError
 from optreport.paths import numba_cache
 from optreport.reader.options import stem
-from optreport.study.names import check_name, folder_of, usable_name
+from optreport.study.names import check_name, folder_of, task_file, usable_name
 
 
 def build_study(
@@ -25,17 +25,17 @@ def build_study(
             raise InputError(f"there is no file {path}")
     check_name(name := name or usable_name(stem(file)))
     paths = {"file": str(file.resolve()), "validation": [str(path.resolve()) for path in validation]}
-    with nullcontext() if "--cores=1" in options else _precompiling(out):
+    with nullcontext() if "--cores=1" in options else _precompiling(out, name):
         build(out, options, {"build_report": False, "studies": {name: {**study, **paths}}}, quiet=quiet)
     return out / folder_of(name)
 
 
 @contextmanager
-def _precompiling(out: Path) -> Iterator[None]:
+def _precompiling(out: Path, name: str) -> Iterator[None]:
     if (cache := numba_cache(out)).exists():
         yield
         return
-    command = [sys.executable, "-P", "-m", "optreport.study.fit.precompile"]
+    command = [sys.executable, "-P", "-m", "optreport.study.fit.precompile", str(out / task_file(name))]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
     with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as compiler:
         try:

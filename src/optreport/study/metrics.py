@@ -22,11 +22,17 @@ NAMES = {
     "log_loss": "log loss",
     "auc": "ROC AUC",
 }
+ERROR_RATES = ("error_rate", "balanced_error")  # shares of rows, which move in steps of one row
 _LEAST_PROBABILITY = 1e-12
 
 
+def _misses(truth: Array, predicted: Array) -> Array:
+    """A prediction that overflowed misses by infinity. A score of NaN would be left out of the means."""
+    return np.where(np.isnan(predicted), np.inf, np.abs(predicted - truth))
+
+
 def mse(truth: Array, predicted: Array) -> float:
-    return float(np.mean((predicted - truth) ** 2))
+    return float(np.mean(_misses(truth, predicted) ** 2))
 
 
 def rmse(truth: Array, predicted: Array) -> float:
@@ -34,7 +40,7 @@ def rmse(truth: Array, predicted: Array) -> float:
 
 
 def mae(truth: Array, predicted: Array) -> float:
-    return float(np.mean(np.abs(predicted - truth)))
+    return float(np.mean(_misses(truth, predicted)))
 
 
 def r2(truth: Array, predicted: Array) -> float:
@@ -78,21 +84,24 @@ def balancing_weights(truth: Array, classes: int) -> Array:
 
 
 def score(metric: str, truth: Array, predicted: Array, class_weights: Array | float = 1.0) -> float:
-    if metric in ("error_rate", "balanced_error"):
+    if metric in ERROR_RATES:
         predicted = decide(predicted, class_weights)
     return _FUNCTIONS[metric](truth, predicted)
 
 
 def as_loss(metric: str, value: Any) -> Any:
-    """Lower is better, and zero is perfect. It is its own inverse."""
+    """Turns a score into a loss, for which lower is better and zero is perfect, or a loss into a score."""
     return 1 - value if metric == "auc" else value
+
+
+def metrics_of(has_classes: bool) -> tuple[str, ...]:
+    return METRICS["classification"] if has_classes else (*METRICS["regression"], "r2")
 
 
 def all_scores(
     truth: Array, predicted: Array, classes: Sequence[str], class_weights: Array
 ) -> dict[str, float]:
-    names = METRICS["classification"] if classes else (*METRICS["regression"], "r2")
-    scores = {name: score(name, truth, predicted, class_weights) for name in names}
+    scores = {name: score(name, truth, predicted, class_weights) for name in metrics_of(bool(classes))}
     for place, label in enumerate(classes):
         found = decide(predicted[truth == place], class_weights) == place
         scores[f"recall:{label}"] = float(found.mean()) if len(found) else np.nan

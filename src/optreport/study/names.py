@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from optreport.errors import InputError
 from optreport.files import file_digest
+from optreport.paths import CACHE
 
 # Snakemake gives braces and <…> a meaning in paths.
 _UNUSABLE = re.compile(r"[/\\{}\x00-\x1f]|<(?=[^<>]*>)|^[.\s]|\s$")
@@ -31,6 +32,11 @@ def usable_name(stem: str) -> str:
 
 def folder_of(name: str) -> Path:
     return Path("results", "studies", name)
+
+
+def task_file(name: str) -> Path:
+    """The planner writes the study's task here, for `fit.precompile`."""
+    return CACHE / "tasks" / name
 
 
 def check_name(name: str) -> None:

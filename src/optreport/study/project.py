@@ -8,11 +8,12 @@ from optreport.config import convert
 from optreport.engine.project import Project
 from optreport.engine.steps import steps_in
 from optreport.errors import InputError
+from optreport.files import write_atomically
 from optreport.paths import TEMPLATES
 from optreport.study import steps
 from optreport.study.metrics import NAMES
 from optreport.study.models.loading import model_in
-from optreport.study.names import check_name, claim, folder_of
+from optreport.study.names import check_name, claim, folder_of, task_file
 from optreport.study.prepare.table import prepare
 from optreport.study.prepare.validation_file import read_validation_file
 from optreport.study.sections import (
@@ -21,6 +22,7 @@ from optreport.study.sections import (
     data,
     drivers,
     misses,
+    new_groups,
     probabilities,
     time_order,
     tuning,
@@ -30,15 +32,13 @@ from optreport.study.settings import BASELINES, SELECTED, Models, Study
 
 Find = Callable[[str, str], Path]
 
-# These hold no row of the user's table, so the HTML may offer them as its figures' data.
+# The HTML may embed these whole: they keep to the rules of `disclosure`. summary.csv and model.json do not.
 PUBLIC_TABLES = [
-    "split_scores",
-    "importance",
-    "effects",
-    "reliability",
-    "cv_curves",
-    "learning",
-    "convergence",
+    *("model_scores", "split_scores", "methods", "new_groups", "split_new_groups", "blocks", "validation"),
+    *("importance", "split_importance", "effects", "coefficients", "columns", "left_out"),
+    *("intervals", "split_intervals", "all_misses", "miss_bands"),
+    *("classes", "split_recalls", "confusion", "reliability", "thresholds"),
+    *("cv_curves", "learning", "convergence"),
 ]
 
 
@@ -63,6 +63,7 @@ def _project(name: str, study: Study, modules: Models, find: Find) -> Project:
     validation_sets = [read_validation_file(other, study, prepared) for other in validation_files]
 
     dataset, task = prepared.dataset, prepared.profile["task"]
+    write_atomically(task_file(name), task.encode())
     learners = {
         key: model_in(module, f"models.{task}.{key}")
         for key, module in getattr(modules, task).items()
@@ -71,6 +72,8 @@ def _project(name: str, study: Study, modules: Models, find: Find) -> Project:
     sections = [answer, comparison, drivers, probabilities if dataset.classes else misses, data, tuning]
     if dataset.times is not None:
         sections.append(time_order)
+    if prepared.suspected_groups:
+        sections.append(new_groups)
     if validation_sets:
         sections.append(validation)
     config = {
@@ -80,6 +83,7 @@ def _project(name: str, study: Study, modules: Models, find: Find) -> Project:
         "learners": learners,
         "baseline": BASELINES[task],
         "seeds": study.seeds,
+        "suspects_groups": bool(prepared.suspected_groups),
         "split_seeds": list(dataset.blocks or study.split_seeds),
     }
     return Project(

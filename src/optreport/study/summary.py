@@ -1,8 +1,8 @@
 """From every split's outcome to the study's scores and its saved model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from statistics import mode
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,19 @@ from optreport.arrays import Array
 from optreport.study.fit.final import Final
 from optreport.study.fit.intervals import Intervals
 from optreport.study.fit.selection import Outcome, pick
-from optreport.study.fit.training import class_weights, held_out_truth
-from optreport.study.metrics import as_loss
+from optreport.study.fit.training import can_be_scored, class_weights, held_out_truth
+from optreport.study.metrics import as_loss, metrics_of
 from optreport.study.prepare.dataset import Dataset
 from optreport.study.prepare.table import Prepared
 from optreport.study.saved.model import SavedModel
 from optreport.study.settings import AVERAGE, SELECTED
-from optreport.validation.significance import corrected_t_test, serial_t_test
+from optreport.validation.significance import (
+    corrected_t_test,
+    corrected_variance,
+    serial_t_test,
+    serial_variance,
+    upper_bound,
+)
 
 FEWEST_SPLITS_TESTED = 3
 
@@ -32,15 +38,28 @@ def unpacked(cells: Mapping[Label, Mapping[str, Content]]) -> dict[Label, Conten
 
 
 def mean_and_std(values: Iterable[float]) -> tuple[float, float]:
-    """Over the splits where the score exists: a test set may lack a rare class."""
-    known = [value for value in values if np.isfinite(value)] or [np.nan]
-    return float(np.mean(known)), float(np.std(known))
+    """Leaves out the splits where a score does not exist, such as an AUC of one class. Infinity counts."""
+    known = [value for value in values if not np.isnan(value)] or [np.nan]
+    return float(np.mean(known)), float(np.std(known)) if np.isfinite(known).all() else np.nan
 
 
-def spread_columns(name: str, values: Sequence[float]) -> dict[str, float]:
-    """For the report, in which one split has no spread."""
-    mean, std = mean_and_std(values)
-    return {f"{name}_mean": mean, f"{name}_std": std if len(values) > 1 else np.nan}
+def over_splits(splits: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Summarises a table with the columns `by` and seed, in which the HTML then finds each mean's splits.
+
+    One split has no spread. A score that some splits lack is printed with their count, as in "(1 of 2)".
+    """
+    rows = []
+    for label, own in splits.groupby(by, sort=False):
+        row = {by: label, "seeds": len(own)}
+        for name in splits.columns.drop([by, "seed"]):
+            (mean, std), runs = mean_and_std(own[name]), int(own[name].count())
+            row |= {
+                f"{name}_mean": mean,
+                f"{name}_std": std if runs > 1 else np.nan,
+                f"{name}_runs": runs or None,
+            }
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def test_scores(outcomes: Outcomes, names: Iterable[str]) -> pd.DataFrame:
@@ -53,61 +72,83 @@ def test_scores(outcomes: Outcomes, names: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "metric", "mean", "std"])
 
 
-def split_scores(metric: str, outcomes: Outcomes, scores: pd.DataFrame) -> pd.DataFrame:
-    rows = [
-        (name, label, seed, outcome.scores[name][metric])
-        for name, label in zip(scores["model"], scores["label"], strict=True)
-        for seed, outcome in outcomes.items()
-    ]
-    return pd.DataFrame(rows, columns=["model", "label", "seed", "score"])
-
-
-def _test_losses(dataset: Dataset, outcomes: Outcomes, name: str) -> Array:
-    return np.array([as_loss(dataset.metric, one.scores[name][dataset.metric]) for one in outcomes.values()])
-
-
-def _lead_over(name: str, dataset: Dataset, outcomes: Outcomes) -> dict[str, float]:
-    """Of each split's own choice, in which, unlike that of the overall winner, no test row has a say."""
-    theirs = _test_losses(dataset, outcomes, name)
-    gains = theirs - _test_losses(dataset, outcomes, SELECTED)
-    gains[np.abs(gains) <= 1e-9 * theirs] = 0  # rounding is no lead
-    gains, test_rows = gains[np.isfinite(gains)], float(np.mean([len(one.rows) for one in outcomes.values()]))
-    if len(gains) < FEWEST_SPLITS_TESTED or name == SELECTED:
-        p_value = np.nan
-    elif dataset.times is None:
-        p_value = corrected_t_test(gains, test_rows / (len(dataset.target) - test_rows), 1 / test_rows)
-    else:
-        p_value = serial_t_test(gains, 1 / test_rows)
-    gain, loss = mean_and_std(gains)[0], mean_and_std(theirs)[0]
-    return {
-        "gain": gain,
-        "relative_gain": gain / loss if loss else 0.0,
-        "splits_behind": int(np.sum(gains > 0)),
-        "p_value": p_value,
-    }
-
-
-def model_scores(
-    dataset: Dataset, outcomes: Outcomes, finals: Mapping[str, Final], baseline: str
-) -> pd.DataFrame:
-    """A row for each model that ran, and a last one for what each split chose."""
+def compared_models(outcomes: Outcomes, finals: Mapping[str, Final]) -> list[str]:
+    """Names the models that ran in every split, and their average if every split has one."""
     names = [name for name, final in finals.items() if final.choice]
     if len(names) > 2 and all(outcome.averaged for outcome in outcomes.values()):
         names.append(AVERAGE)
-    losses = {name: [outcome.cv_losses[name] for outcome in outcomes.values()] for name in names}
-    unfinished = {name: sum(outcome.unfinished[name] for outcome in outcomes.values()) for name in names}
-    winner = pick(
-        {name: float(np.mean(own)) for name, own in losses.items()},
-        {name: bool(n) for name, n in unfinished.items()},
+    return names
+
+
+def split_scores(dataset: Dataset, outcomes: Outcomes, names: Iterable[str]) -> pd.DataFrame:
+    """A row for each model and split. `cv` and `test` are in the metric that models are chosen by."""
+    rows = []
+    for name in (*names, SELECTED):
+        for seed, outcome in outcomes.items():
+            scores = {metric: outcome.scores[name][metric] for metric in metrics_of(bool(dataset.classes))}
+            cv_loss = outcome.cv_losses[name] if outcome.cv_scored and name != SELECTED else np.nan
+            own = {"cv": as_loss(dataset.metric, cv_loss), "test": scores[dataset.metric]}
+            rows.append({"model": name, "seed": seed} | own | scores)
+    return pd.DataFrame(rows)
+
+
+class Lead(TypedDict):
+    """How far each split's own choice, in which no test row had a say, is ahead of one model."""
+
+    gain: float  # in the test loss
+    relative_gain: float  # as a share of that model's loss
+    largest_relative_gain: float  # that the splits leave possible, with 95% confidence
+    splits_compared: int
+    splits_behind: int
+    p_value: float
+
+
+def _lead_over(name: str, dataset: Dataset, outcomes: Outcomes) -> Lead:
+    # With a few large groups, seeds can draw the same test rows, and the repeats are no further evidence.
+    distinct = {outcome.rows.tobytes(): outcome for outcome in outcomes.values()}.values()
+    compared = [one for one in distinct if can_be_scored(dataset, dataset.target[one.rows])]
+    theirs, ours = (
+        as_loss(dataset.metric, np.array([one.scores[model][dataset.metric] for one in compared]))
+        for model in (name, SELECTED)
     )
+    gains = np.subtract(theirs, ours, out=np.zeros(len(ours)), where=~np.isclose(theirs, ours, 1e-9, 0))
+    gain, loss, p_value, largest = mean_and_std(gains)[0], mean_and_std(theirs)[0], np.nan, np.nan
+    if len(gains) >= FEWEST_SPLITS_TESTED and name != SELECTED and np.isfinite(gains).all():
+        test_rows = float(np.mean([len(one.rows) for one in compared]))
+        one_row = (1 if dataset.classes else loss or 1) / test_rows  # what one test row can change
+        if dataset.times is None:
+            ratio = test_rows / (len(dataset.target) - test_rows)
+            p_value, variance = (
+                corrected_t_test(gains, ratio, one_row),
+                corrected_variance(gains, ratio, one_row),
+            )
+        else:
+            p_value, variance = serial_t_test(gains, one_row), serial_variance(gains, one_row)
+        largest = upper_bound(gains, variance)
+    return Lead(
+        gain=gain,
+        relative_gain=gain / loss if loss else 0.0,
+        largest_relative_gain=largest / loss if loss else np.nan,
+        splits_compared=len(gains),
+        splits_behind=int(np.sum(gains > 0)),
+        p_value=p_value,
+    )
+
+
+def model_scores(
+    dataset: Dataset, outcomes: Outcomes, finals: Mapping[str, Final], splits: pd.DataFrame, baseline: str
+) -> pd.DataFrame:
+    """A row for each model in `splits`, which is `split_scores`. The last is for what each split chose."""
+    names = compared_models(outcomes, finals)
+    losses = {name: float(np.mean([one.cv_losses[name] for one in outcomes.values()])) for name in names}
+    unfinished = {name: sum(one.unfinished[name] for one in outcomes.values()) for name in names}
+    winner = pick(losses, {name: count > 0 for name, count in unfinished.items()})
     labels = {name: final.about.label for name, final in finals.items()} | {
         AVERAGE: "average of the best models",
         SELECTED: f"each {'split' if dataset.times is None else 'period'}’s own choice",
     }
-    rows = []
-    for name in (*names, SELECTED):
-        scores = pd.DataFrame(outcome.scores[name] for outcome in outcomes.values())
-        row = {
+    rows = [
+        {
             "model": name,
             "label": labels[name],
             "chosen": name == winner,
@@ -116,14 +157,12 @@ def model_scores(
             "linear": name in finals and finals[name].about.linear,
             "splits_won": sum(one.winner == name for one in outcomes.values()) if name in names else None,
             "splits_unfinished": unfinished.get(name, 0),
-            "cv_loss": mean_and_std(losses.get(name, ()))[0],
-            **spread_columns("cv", [as_loss(dataset.metric, loss) for loss in losses.get(name, ())]),
-            **spread_columns("test", scores[dataset.metric]),
+            "cv_loss": losses.get(name, np.nan),
+            **_lead_over(name, dataset, outcomes),
         }
-        for metric in (column for column in scores if ":" not in column):
-            row |= spread_columns(metric, scores[metric])
-        rows.append(row | _lead_over(name, dataset, outcomes))
-    return pd.DataFrame(rows)
+        for name in (*names, SELECTED)
+    ]
+    return pd.DataFrame(rows).merge(over_splits(splits, "model"), on="model")
 
 
 def winner_parts(outcomes: Outcomes, scores: pd.DataFrame) -> list[str]:
@@ -167,3 +206,10 @@ def pooled(dataset: Dataset, outcomes: Outcomes) -> tuple[Array, Array]:
     """Returns the targets and the predictions of all splits' test rows, one split after another."""
     rows = np.concatenate([outcome.rows for outcome in outcomes.values()])
     return dataset.target[rows], np.concatenate([outcome.predicted for outcome in outcomes.values()])
+
+
+def tested_once(dataset: Dataset, outcomes: Outcomes) -> tuple[Array, Array]:
+    """Like `pooled`, but with only the first prediction of each row, so that counts are counts of rows."""
+    _, first = np.unique(np.concatenate([outcome.rows for outcome in outcomes.values()]), return_index=True)
+    truth, predicted = pooled(dataset, outcomes)
+    return truth[first], predicted[first]

@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from statistics import fmean
 from typing import Literal, TypedDict
 
 import numpy as np
 
-from optreport.arrays import Array
 from optreport.solvers.fit import Status
 from optreport.study.fit.member import Member, is_linear, predict
-from optreport.study.fit.training import class_weights, cross_validate, loss_of, train
+from optreport.study.fit.training import can_be_scored, class_weights, cross_validate, loss_of, retrained
 from optreport.study.fit.tuning import Choice, Tuned, choose, grid_of, refit
 from optreport.study.model import Model, Setting
 from optreport.study.prepare.dataset import Dataset, Split
 
 LEARNING_SHARES = (0.1, 0.2, 0.4, 0.7, 1)
 LEARNING_SPLITS = 3
+CLEARLY_BETTER = 0.95  # times the chosen setting's loss
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class About:
     at_edge: str = ""  # the axes whose first or last value was chosen
     status: str = ""
     iterations: float = np.nan
+    cut_short: bool = False  # clearly better settings were passed over, since they ran out of steps
     linear: bool = False
     loss_at_random: float = np.nan  # for a table that is split by time
 
@@ -73,7 +76,8 @@ def run_final(model: Model, dataset: Dataset, runs: Mapping[int, Tuned]) -> Fina
     about = About(model.label, model.method, subsample=most_rows if len(dataset.target) > most_rows else 0)
     if not grid:
         return Final(replace(about, skipped="too_many_inputs"))
-    means = np.mean([run.losses for run in runs.values()], axis=0).tolist()
+    scored = [run for run in runs.values() if run.scored]
+    means = np.mean([run.losses for run in scored or runs.values()], axis=0).tolist()
     unfinished = np.any(
         [np.equal(run.statuses, Status.BUDGET_SPENT.value) for run in runs.values()], axis=0
     ).tolist()
@@ -94,11 +98,12 @@ def run_final(model: Model, dataset: Dataset, runs: Mapping[int, Tuned]) -> Fina
         at_edge=" and ".join(_axes_at_edge(setting, grid)),
         status=str(trained.status) if trained.fits else without_solver,
         iterations=max((fit.iterations for fit in trained.fits), default=np.nan),
+        cut_short=bool(np.nanmin(means) < CLEARLY_BETTER * means[best]),
         linear=not model.baseline and is_linear(trained.predictor),
         loss_at_random=np.nan if dataset.times is None else _loss_at_random(model, member, dataset),
     )
     curve = []
-    for place, one in enumerate(grid if model.axes else []):
+    for place, one in enumerate(grid if model.axes and scored else []):
         *series, (axis, value) = one.items()
         curve.append(
             CurvePoint(
@@ -130,37 +135,37 @@ def _in_words(setting: Setting) -> str:
     )
 
 
-def _test_loss(model: Model, member: Member, dataset: Dataset, split: Split, rows: Array, seed: int) -> float:
-    """After fitting these rows with the member's setting and calibration."""
-    preprocessor, (trained,) = train(model, [member.setting], dataset, rows, seed)
-    if trained.status == Status.DIVERGED:
-        return np.nan
-    refitted = replace(member, preprocessor=preprocessor, predictor=trained.predictor)
-    tested = predict([refitted], dataset.values[split.test], dataset.columns)
-    return loss_of(dataset, dataset.target[split.test], tested, class_weights(dataset, split))
+def _mean_test_loss(model: Model, member: Member, dataset: Dataset, splits: Mapping[int, Split]) -> float:
+    """Refits the member on each split's training rows. It is NaN if a fit diverges, or there is no split."""
+    losses = []
+    for seed, split in splits.items():
+        refitted = retrained(model, member, dataset, split.training, seed)
+        if refitted is None:
+            return np.nan
+        tested = predict([refitted], dataset.values[split.test], dataset.columns)
+        losses.append(loss_of(dataset, dataset.target[split.test], tested, class_weights(dataset, split)))
+    return float(np.mean(losses)) if losses else np.nan
 
 
 def _loss_at_random(model: Model, member: Member, dataset: Dataset) -> float:
-    """What random splits would have claimed for a table that is split by time."""
+    """Returns what random splits would have claimed for a table that is split by time."""
     splits = {seed: dataset.random_split(seed, dataset.test_fraction) for seed in range(LEARNING_SPLITS)}
-    return float(
-        np.mean([_test_loss(model, member, dataset, one, one.training, seed) for seed, one in splits.items()])
-    )
+    scored = {seed: one for seed, one in splits.items() if can_be_scored(dataset, dataset.target[one.test])}
+    return _mean_test_loss(model, member, dataset, scored)
 
 
 def _learning_curve(model: Model, member: Member, dataset: Dataset, seeds: list[int]) -> list[LearningPoint]:
-    seeds = seeds[:LEARNING_SPLITS] if dataset.times is None else seeds[-LEARNING_SPLITS:]
-    splits, points = {seed: dataset.split(seed) for seed in seeds}, []
-    for share in LEARNING_SHARES:
-        sizes, losses = [], []
-        for seed, split in splits.items():
-            sizes.append(max(2, round(share * len(split.training))))
-            losses.append(
-                _test_loss(
-                    model, member, dataset, split, dataset.sample(split.training, sizes[-1], seed), seed
-                )
-            )
-        points.append(
-            LearningPoint(rows=float(np.mean(sizes)), splits=len(seeds), loss=float(np.mean(losses)))
-        )
+    """Uses the first few splits that can be scored, or the latest periods."""
+    seeds = seeds if dataset.times is None else seeds[::-1]
+    every = ((seed, dataset.split(seed)) for seed in seeds)
+    scored = ((seed, one) for seed, one in every if can_be_scored(dataset, dataset.target[one.test]))
+    splits, points = dict(islice(scored, LEARNING_SPLITS)), []
+    for share in LEARNING_SHARES if splits else ():
+        sizes = {seed: max(2, round(share * len(split.training))) for seed, split in splits.items()}
+        smaller = {
+            seed: replace(split, training=dataset.sample(split.training, sizes[seed], seed))
+            for seed, split in splits.items()
+        }
+        loss = _mean_test_loss(model, member, dataset, smaller)
+        points.append(LearningPoint(rows=fmean(sizes.values()), splits=len(splits), loss=loss))
     return points

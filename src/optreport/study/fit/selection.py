@@ -1,14 +1,14 @@
 """Choosing among the models of one split. Test rows score the choice, and never make it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from optreport.arrays import Array
 from optreport.study.fit.importance import permutation_importance
 from optreport.study.fit.intervals import Intervals
-from optreport.study.fit.training import class_weights, held_out_truth, loss_of
+from optreport.study.fit.training import can_be_scored, class_weights, held_out_truth, loss_of
 from optreport.study.fit.tuning import Choice, choose
 from optreport.study.metrics import all_scores, balancing_weights, decide, score
 from optreport.study.prepare.dataset import Dataset, Split
@@ -24,7 +24,9 @@ class Outcome:
     """One split. The arrays are of its test rows, and for the model that it chose."""
 
     winner: str
+    parts: list[str]  # the winner, or the models of the winning average
     cv_losses: dict[str, float]
+    cv_scored: bool  # false if the held-out rows cannot be scored
     unfinished: dict[str, bool]
     scores: dict[str, dict[str, float]]  # by model and metric
     averaged: int  # how many models its average has
@@ -34,6 +36,7 @@ class Outcome:
     bounds: dict[float, Array]  # for numbers: the lower and upper ends of the interval at each level
     labels: Array | None = None  # for classes
     balanced_labels: Array | None = None  # those of the model with the lowest balanced error in the folds
+    new_groups: dict[str, dict[str, float]] = field(default_factory=dict)  # by suspected column and metric
 
 
 def pick(losses: Mapping[str, float], unfinished: Mapping[str, bool]) -> str:
@@ -60,9 +63,10 @@ def select(
 ) -> Outcome:
     split, choices = dataset.split(seed), dict(choices)
     truth, weights = dataset.target[split.test], class_weights(dataset, split)
-    rivals = [choice for name, choice in choices.items() if name != baseline and not choice.unfinished]
-    rivals.sort(key=lambda choice: float(f"{choice.cv_loss:.9g}"))  # rounding must not reorder ties
-    averages = [average(rivals[:size], dataset, split) for size in AVERAGED if size <= len(rivals)]
+    rivals = [name for name, choice in choices.items() if name != baseline and not choice.unfinished]
+    rivals.sort(key=lambda name: float(f"{choices[name].cv_loss:.9g}"))  # rounding must not reorder ties
+    ranked = [choices[name] for name in rivals]
+    averages = [average(ranked[:size], dataset, split) for size in AVERAGED if size <= len(rivals)]
     if averages:
         choices[AVERAGE] = min(averages, key=lambda choice: choice.cv_loss)
     losses = {name: choice.cv_loss for name, choice in choices.items()}
@@ -85,16 +89,19 @@ def select(
             if level <= intervals.highest_level
         }
     scores = {name: all_scores(truth, choice.tested, classes, weights) for name, choice in choices.items()}
+    averaged = len(choices[AVERAGE].members) if averages else 0
     return Outcome(
-        winner,
-        losses,
-        unfinished,
-        scores | {SELECTED: scores[winner]},
-        len(choices[AVERAGE].members) if averages else 0,
-        split.test,
-        chosen.tested,
-        permutation_importance(chosen.members, dataset, split, seed),
-        bounds,
-        labels,
-        balanced_labels,
+        winner=winner,
+        parts=rivals[:averaged] if winner == AVERAGE else [winner],
+        cv_losses=losses,
+        cv_scored=can_be_scored(dataset, known),
+        unfinished=unfinished,
+        scores=scores | {SELECTED: scores[winner]},
+        averaged=averaged,
+        rows=split.test,
+        predicted=chosen.tested,
+        importance=permutation_importance(chosen.members, dataset, split, seed),
+        bounds=bounds,
+        labels=labels,
+        balanced_labels=balanced_labels,
     )

@@ -8,7 +8,7 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.solvers.fit import Status
 from optreport.study.fit.calibration import CERTAIN, Calibration
-from optreport.study.fit.member import scores_of, to_predictions
+from optreport.study.fit.member import Member, scores_of, to_predictions
 from optreport.study.metrics import as_loss, balancing_weights, score
 from optreport.study.model import Model, Problem, Setting, Trained
 from optreport.study.predictor import Predictor
@@ -67,6 +67,14 @@ def train(
     ]
 
 
+def retrained(model: Model, member: Member, dataset: Dataset, rows: Array, seed: int) -> Member | None:
+    """Fits these rows with the member's setting and calibration. It returns None if the solver diverges."""
+    preprocessor, (trained,) = train(model, [member.setting], dataset, rows, seed)
+    if trained.status == Status.DIVERGED:
+        return None
+    return replace(member, preprocessor=preprocessor, predictor=trained.predictor)
+
+
 def class_weights(dataset: Dataset, split: Split) -> Array:
     """What the probabilities are multiplied by before the highest names the class."""
     if dataset.metric == "balanced_error":
@@ -78,10 +86,16 @@ def held_out_truth(dataset: Dataset, split: Split) -> Array:
     return dataset.target[np.concatenate([rows for _, rows in split.folds])]
 
 
+def can_be_scored(dataset: Dataset, truth: Array) -> bool:
+    """Rows of a single class have no AUC."""
+    return dataset.metric != "auc" or bool(np.ptp(truth))
+
+
 def loss_of(dataset: Dataset, truth: Array, predicted: Array, weights: Array) -> float:
-    value = score(dataset.metric, truth, predicted, weights)
-    # Rows of a single class have no AUC, and favour no model.
-    return 0.5 if dataset.metric == "auc" and np.isnan(value) else as_loss(dataset.metric, value)
+    """Rows that cannot be scored favour no model: each gets the loss of guessing, which is never reported."""
+    if not can_be_scored(dataset, truth):
+        return 0.5
+    return as_loss(dataset.metric, score(dataset.metric, truth, predicted, weights))
 
 
 def _calibration_rows(truth: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.solvers.fit import Status
 from optreport.study.fit.member import Member, predict
-from optreport.study.fit.training import HeldOut, cross_validate, train
+from optreport.study.fit.training import HeldOut, can_be_scored, cross_validate, held_out_truth, train
 from optreport.study.model import Model, Setting, Trained
 from optreport.study.prepare.dataset import Dataset, Split
 from optreport.validation.selection import first_best
@@ -32,6 +32,7 @@ class Tuned:
     losses: list[float]
     statuses: list[str]
     choice: Choice | None
+    scored: bool  # false if the held-out rows cannot be scored, so that all losses are equal
 
 
 def choose(losses: Sequence[float], unfinished: Sequence[bool]) -> int | None:
@@ -69,4 +70,4 @@ def run_split(model: Model, dataset: Dataset, seed: int) -> Tuned:
     losses, statuses = [result.loss for result in results], [result.status for result in results]
     best = choose(losses, [status == Status.BUDGET_SPENT for status in statuses])
     choice = None if best is None else refit(model, grid[best], results[best], dataset, split, seed)[0]
-    return Tuned(losses, statuses, choice)
+    return Tuned(losses, statuses, choice, can_be_scored(dataset, held_out_truth(dataset, split)))

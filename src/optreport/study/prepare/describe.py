@@ -9,6 +9,7 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.reader.labels import merged_spellings
 from optreport.reader.table import Table
+from optreport.study.disclosure import FEWEST_SHOWN, usual_range
 from optreport.study.prepare.columns import Feature, missing_count
 from optreport.study.prepare.dataset import Dataset
 from optreport.study.prepare.leaks import GIVEAWAY, error_left, formula_columns
@@ -32,14 +33,15 @@ def as_written(value: float, is_date: bool = False, digits: int = _DIGITS) -> st
     return (f"{rounded:,.15g}" if abs(value) >= 1e4 else f"{rounded:.{max(digits, 5)}g}").replace("-", "−")
 
 
-def range_of(known: Array, is_date: bool = False) -> Range:
-    """With digits enough to tell the ends apart."""
-    offset = np.abs(known).max() / (np.ptp(known) or np.inf)
+def range_of(known: Array, is_date: bool = False) -> Range | None:
+    """Writes the usual range with digits enough to tell its ends apart; None if there are too few values."""
+    usual = usual_range(known)
+    if np.isnan(usual).any():
+        return None
+    offset = np.abs(usual).max() / (np.ptp(usual) or np.inf)
     digits = min(15, max(_DIGITS, 2 + len(f"{offset:.0f}")))
-    lowest, median, highest = (
-        as_written(value, is_date, digits) for value in np.quantile(known, (0, 0.5, 1), method="nearest")
-    )
-    return Range(lowest=lowest, median=median, highest=highest)
+    low, median, high = (as_written(value, is_date, digits) for value in usual)
+    return Range(low=low, median=median, high=high)
 
 
 def shortened(label: str, most: int = _LONGEST_LABEL) -> str:
@@ -49,15 +51,22 @@ def shortened(label: str, most: int = _LONGEST_LABEL) -> str:
 
 def _summary_of_numbers(known: Array, is_date: bool, calendar: Sequence[str]) -> str:
     usual = range_of(known, is_date)
-    span = f"{usual['lowest']} to {usual['highest']}"
+    if usual is None:
+        return "too few to show"
+    if usual["low"] == usual["high"]:
+        return f"about {usual['median']}"
+    span = f"{usual['low']} to {usual['high']}"
     if calendar:
         return f"{span}; also as {', '.join(calendar)}"
     return span if is_date else f"{span}, median {usual['median']}"
 
 
 def _summary_of_categories(categories: Sequence[str], counts: Array) -> str:
-    named = [shortened(categories[place]) for place in np.argsort(-counts, kind="stable")[:_CATEGORIES_NAMED]]
+    commonest = np.argsort(-counts, kind="stable")[:_CATEGORIES_NAMED]
+    named = [shortened(categories[place]) for place in commonest if counts[place] >= FEWEST_SHOWN]
     rest = len(counts) - len(named)
+    if not named:
+        return f"{rest:,} rare ones"
     return ", ".join(named) + (f" and {rest:,} more" if rest else "")
 
 
@@ -90,5 +99,11 @@ def merged_labels(
     names = [target.name] if target.classes else []
     names += [feature.name for feature in features if feature.categories]
     names += [name for name, reason in left_out.items() if reason is Exclusion.CONSTANT]
-    found = {name: merged_spellings(table.columns[table.find(name)]) for name in names}
-    return [{"column": name, "spellings": spellings} for name, spellings in found.items() if spellings]
+    merged = []
+    for name in names:
+        column = table.columns[table.find(name)]
+        if merged_spellings(column):
+            merged.append(
+                MergedSpellings(column=name, spellings=merged_spellings(column, fewest_rows=FEWEST_SHOWN))
+            )
+    return merged

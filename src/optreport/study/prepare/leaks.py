@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,15 +13,23 @@ from optreport.arrays import Array
 from optreport.validation.audit import chance_of_equal_rows
 
 _BY_CHANCE = 3  # times the expected repeats, which allows for related columns
+_FEWEST_COMMON, _TIMES_USUAL, _LARGE_SHARE = 10, 5, 0.05  # for a set of equal rows to be a common case
 GIVEAWAY = 0.02  # of the baseline's error is left by one feature alone
 _EXACT = 1e-4  # of the variance is left by a formula: rounding, where noise would leave more
 
 
-def copies(columns: Sequence[Array]) -> Array | None:
-    """A number for each row, equal for rows that agree in every column.
+@dataclass(frozen=True)
+class Copies:
+    sets: Array  # a number for each row, equal for copies of one record; NaN for a common row
+    duplicates: int  # the rows that copy an earlier one
+    common: int  # the rows that are equal to so many others that they are taken as separate cases
 
-    None if the columns have so few values that rows repeat by chance: those are not copies, and holding them
-    out together would hide whole combinations from training.
+
+def find_copies(columns: Sequence[Array]) -> Copies | None:
+    """Finds the rows that agree in every column.
+
+    It returns None if the columns have so few values that rows repeat by chance: those are not copies, and
+    holding them out together would hide whole combinations from training.
     """
     frame = pd.DataFrame(dict(enumerate(columns)))
     numbers = frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
@@ -29,7 +38,22 @@ def copies(columns: Sequence[Array]) -> Array | None:
     found = np.sum(sizes * (sizes - 1)) / 2
     expected = math.comb(len(frame), 2) * chance_of_equal_rows(columns)
     unavoidable = math.prod(frame.nunique(dropna=False).tolist()) <= len(frame)
-    return None if unavoidable or (expected >= 1 and found <= _BY_CHANCE * expected) else numbers
+    if unavoidable or (expected >= 1 and found <= _BY_CHANCE * expected):
+        return None
+    common = _are_common(sizes)
+    sets = np.where(common[numbers], np.nan, numbers)
+    return Copies(sets, int(np.sum(sizes[~common] - 1)), int(np.sum(sizes[common])))
+
+
+def _are_common(sizes: Array) -> Array:
+    """Tells, from the sizes of the sets of equal rows, which are an everyday case such as all zeros.
+
+    Such a set stands out from the other sets. Where records were copied on purpose, as in oversampling,
+    many sets are of one size.
+    """
+    usual_repeats = np.quantile(np.append(2, sizes[sizes > 1]), 0.5, method="lower")
+    stands_out = (sizes > _TIMES_USUAL * usual_repeats) | (sizes > _LARGE_SHARE * sizes.sum())
+    return stands_out & (sizes >= _FEWEST_COMMON) & (sizes > _TIMES_USUAL * sizes.mean())
 
 
 def tie_rows(rows: int, groupings: Sequence[Array]) -> Array:

@@ -11,6 +11,7 @@ from optreport.reader.cells import is_missing, parse_number
 from optreport.reader.labels import missing_texts
 from optreport.reader.options import Note
 from optreport.reader.table import Table
+from optreport.study.disclosure import FEWEST_SHOWN
 from optreport.study.prepare.columns import Feature, padded_code
 from optreport.study.prepare.identifiers import MOSTLY_UNIQUE, may_identify
 from optreport.study.prepare.target import Target
@@ -52,20 +53,24 @@ def sentinels(numbers: Array) -> list[float]:
     ]
 
 
+def _sentinel_note(number: float, counts: dict[str, int]) -> Note:
+    cells = sum(counts.values())
+    where = f"stands in {_counted(cells, 'cell')} of {_quoted(counts)}, far from the other values"
+    if cells < FEWEST_SHOWN:  # it may be one person's true value
+        subject, remedy = "A number like the usual codes for “missing”", "list it in --missing"
+    else:
+        subject, remedy = f"{number:.15g}", f"use --missing {number:.15g}"
+    return Note(
+        f"{subject} {where}, and was read as a value. If it means that there is none, {remedy}.", True
+    )
+
+
 def _suspicions(columns: dict[str, Array]) -> list[Note]:
     found: dict[float, dict[str, int]] = {}
     for name, numbers in columns.items():
         for number in sentinels(numbers):
             found.setdefault(number, {})[name] = int(np.sum(numbers == number))
-    return [
-        Note(
-            f"{number:.15g} stands in {_counted(sum(counts.values()), 'cell')} of {_quoted(counts)}, "
-            "far from the other values, and was read as a value. "
-            f"If it means that there is none, use --missing {number:.15g}.",
-            warning=True,
-        )
-        for number, counts in found.items()
-    ]
+    return [_sentinel_note(number, counts) for number, counts in found.items()]
 
 
 def _without_target(table: Table, name: str, targets: Array, has_classes: bool) -> list[Note]:
@@ -97,14 +102,14 @@ def reading_notes(table: Table, features: Sequence[Feature], target: Target) -> 
     classes = np.array([parse_number(label, ".") for label in target.classes], dtype=float)
     known = target.values[~np.isnan(target.values)]
     amounts = {target.name: classes[known.astype(int)] if target.classes else known}
-    gaps, missing_labels, codes, doubtful = {}, {}, {}, []
+    gaps, missing_labels, codes, doubtful = {}, {}, [], []
     for feature in features:
         index = table.find(feature.name)
         column = studied.columns[index]
         if feature.categories is not None:
             missing_labels[feature.name] = missing_texts(column, table.missing_keys)
-            if code := padded_code(table, index, column):
-                codes[feature.name] = code
+            if padded_code(table, index, column):
+                codes.append(feature.name)
             if len(feature.categories) >= max(_FEWEST_NAMES, MOSTLY_UNIQUE * len(column)):
                 doubtful.append(feature.name)
         elif feature.dates:
@@ -121,8 +126,8 @@ def reading_notes(table: Table, features: Sequence[Feature], target: Target) -> 
     if codes:
         notes.append(
             Note(
-                f"Numbers with leading zeros, such as {next(iter(codes.values()))}, were read as codes in "
-                f"{_quoted(codes)}; --numeric reads them as amounts."
+                f"Numbers with leading zeros were read as codes in {_quoted(codes)}; "
+                "--numeric reads them as amounts."
             )
         )
     advice = "--drop leaves it out, and --group keeps rows that share a value together"

@@ -50,7 +50,7 @@ class ColumnRecord:
 
 @dataclass(frozen=True)
 class ClassRecord:
-    label: str
+    label: str  # as it is shown
     rows: int
     share: float
     independent: int  # the groups or sets of copies that hold it
@@ -63,13 +63,15 @@ class NoteRecord(TypedDict):
 
 class MergedSpellings(TypedDict):
     column: str
-    spellings: list[str]
+    spellings: list[str]  # of one label; none if only rare labels have several
 
 
 class Range(TypedDict):
-    lowest: str
+    """The usual values of a column, as they are shown."""
+
+    low: str
     median: str
-    highest: str
+    high: str
 
 
 class TableProfile(TypedDict):
@@ -81,15 +83,18 @@ class TableProfile(TypedDict):
     task_reason: TaskReason
     metric: str
     metric_name: str
-    classes: list[str]
+    classes: list[str]  # as they are shown: a rare one has a number in place of its label
+    has_hidden_classes: bool
     positive: str | None  # of two classes, the rarer, which the report follows
-    target_range: Range
+    target_range: Range | None
     never_negative: bool
     notes: list[NoteRecord]
     merged: list[MergedSpellings]
     rows: int
     rows_without_time: int
     duplicates: int | None  # None where rows repeat by chance
+    common_rows: int  # equal rows that are too many to be copies of one record
+    rows_never_tested: int  # in groups that are too large for a test set
     ignored_in_copies: list[str]
     group: str | None
     time: str | None

@@ -7,6 +7,7 @@ import numpy as np
 
 from optreport.arrays import Array
 from optreport.reader.table import Table
+from optreport.study.disclosure import shown_labels
 from optreport.study.prepare.dataset import TESTED_IN_TIME, Dataset
 from optreport.study.prepare.records import ClassRecord
 from optreport.study.prepare.target import Target
@@ -40,9 +41,12 @@ def stratify(
         table.fail("too few rows: the groups leave none to test on")
     # No number of folds helps a class of one row.
     trained_on = [size - holdout_count(size, test_fraction) for size in holding.tolist() if size > 1]
+    counts = members.sum(axis=0)[: len(target.classes)].tolist()
     classes = [
-        ClassRecord(label, int(rows), float(rows / len(units)), int(independent))
-        for label, rows, independent in zip(target.classes, members.sum(axis=0), holding, strict=False)
+        ClassRecord(label, rows, rows / len(units), int(independent))
+        for label, rows, independent in zip(
+            shown_labels(target.classes, counts), counts, holding, strict=False
+        )
     ]
     return strata, int(max(2, min(folds, *trained_on, count - sum(held_out)))), classes
 

@@ -15,7 +15,8 @@ from optreport.study.prepare.calendar import Column, category_counts, useful_par
 from optreport.study.prepare.columns import Feature, interpret, read_times
 from optreport.study.prepare.dataset import Dataset
 from optreport.study.prepare.describe import describe_features, merged_labels, range_of
-from optreport.study.prepare.leaks import copies, tie_rows
+from optreport.study.prepare.hidden_groups import suspected_groups
+from optreport.study.prepare.leaks import find_copies, tie_rows
 from optreport.study.prepare.notes import reading_notes
 from optreport.study.prepare.preprocessing import input_count
 from optreport.study.prepare.records import (
@@ -29,6 +30,7 @@ from optreport.study.prepare.records import (
 from optreport.study.prepare.split_plan import FEWEST_ROWS, in_time, stratify
 from optreport.study.prepare.target import read_target
 from optreport.study.settings import Study
+from optreport.validation.splits import too_large_to_test
 
 MOST_INPUTS = 500  # columns after one-hot encoding
 MOST_CELLS = 20_000_000
@@ -46,6 +48,7 @@ class Prepared:
     column_records: list[ColumnRecord]
     class_records: list[ClassRecord]
     left_out: dict[str, Exclusion]
+    suspected_groups: dict[str, Array]  # by column: each row's group, or −1
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,17 @@ def _sort_columns(table: Table, roles: _Roles) -> _SortedColumns:
     return result
 
 
+def _possible_groups(table: Table, columns: _SortedColumns, roles: _Roles) -> dict[str, Array]:
+    """A column of people counts though it is left out, since their height or address can stand in for it."""
+    candidates = {
+        name: table.codes(table.find(name))
+        for name, reason in columns.left_out.items()
+        if reason in (Exclusion.REPEATED, Exclusion.ON_REQUEST)
+    }
+    candidates |= {feature.name: values for feature, values in columns.used if not feature.dates}
+    return {name: values for name, values in candidates.items() if table.find(name) != roles.time}
+
+
 def _model_columns(table: Table, used: Sequence[tuple[Feature, Array]]) -> tuple[Array, list[Column], int]:
     """Returns the values, the columns as models see them, and the number of one-hot encoded inputs."""
     values = np.column_stack([column for _, column in used])
@@ -157,10 +171,10 @@ def prepare(file: Path, study: Study) -> Prepared:
     columns = _sort_columns(table, roles)
     values, model_columns, inputs = _model_columns(table, columns.used)
     own_times = [] if times is None else [times[kept]]
-    same = copies([target.values, *columns.identity, *own_times])
+    copies = find_copies([target.values, *columns.identity, *own_times])
     # In time, the order of the file's rows must not matter.
     order = np.lexsort([*values.T, target.values, *own_times]) if own_times else np.arange(len(kept))
-    groupings = [same, None if roles.group is None else table.codes(roles.group)]
+    groupings = [copies.sets if copies else None, None if roles.group is None else table.codes(roles.group)]
     units = tie_rows(len(kept), [numbers[order] for numbers in groupings if numbers is not None])
     target = replace(target, values=target.values[order])
     strata, folds, class_records = stratify(table, target, units, study.folds, study.test_fraction)
@@ -179,11 +193,17 @@ def prepare(file: Path, study: Study) -> Prepared:
     if own_times:
         dataset = in_time(table, dataset, own_times[0][order], study.split_seeds, study.folds)
 
+    suspects = {}
+    if roles.group is None:
+        candidates = _possible_groups(table, columns, roles)
+        suspects = suspected_groups({name: cells[order] for name, cells in candidates.items()}, dataset)
+
     features = [feature for feature, _ in columns.used]
     notes = reading_notes(whole, features, whole_target)
     records = describe_features(table, features, dataset)
     dates = [name for name, reason in columns.left_out.items() if reason in UNUSED_DATES]
     dates += [feature.name for feature in features if feature.dates]
+    shown_classes = [record.label for record in class_records]
     profile = TableProfile(
         file=table.file,
         target=target.name,
@@ -191,7 +211,8 @@ def prepare(file: Path, study: Study) -> Prepared:
         task_reason=target.reason,
         metric=metric,
         metric_name=NAMES[metric],
-        classes=target.classes,
+        classes=shown_classes,
+        has_hidden_classes=shown_classes != target.classes,
         positive=min(class_records[::-1], key=lambda one: one.rows).label if dataset.classes == 2 else None,
         target_range=range_of(dataset.target),
         never_negative=bool(not dataset.classes and dataset.target.min() >= 0),
@@ -199,7 +220,9 @@ def prepare(file: Path, study: Study) -> Prepared:
         merged=merged_labels(table, target, features, columns.left_out),
         rows=len(kept),
         rows_without_time=int(has_target.sum()) - len(kept),
-        duplicates=None if same is None else int(len(kept) - same.max() - 1),
+        duplicates=copies.duplicates if copies else None,
+        common_rows=copies.common if copies else 0,
+        rows_never_tested=0 if own_times else too_large_to_test(units, strata, study.test_fraction),
         ignored_in_copies=columns.ignored,
         group=None if roles.group is None else table.names[roles.group],
         time=None if roles.time is None else table.names[roles.time],
@@ -220,4 +243,5 @@ def prepare(file: Path, study: Study) -> Prepared:
         records,
         class_records,
         columns.left_out,
+        suspects,
     )

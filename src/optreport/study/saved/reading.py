@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ from optreport.study.prepare.columns import Feature
 from optreport.study.prepare.preprocessing import NO_SLOT, Preprocessor
 from optreport.study.saved import schema
 from optreport.study.saved.model import SavedModel
+
+Document = Mapping[str, object]  # model.json as it was parsed, and not yet checked
 
 
 class _Damage(Exception):

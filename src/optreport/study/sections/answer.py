@@ -3,19 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from optreport import Evidence, finding
-from optreport.study.metrics import balanced_error
+from optreport import Evidence, compare, finding
+from optreport.study.metrics import as_loss, balanced_error
+from optreport.study.predictor import Predictor
 from optreport.study.prepare.leaks import GIVEAWAY
 from optreport.study.prepare.records import Profile
+from optreport.study.saved.reading import Document, from_document
 from optreport.study.settings import SELECTED
 from optreport.study.steps import StudyChoices, StudyData
 from optreport.study.summary import FEWEST_SPLITS_TESTED, unpacked
 
 SIGNIFICANCE = 0.05
-LARGE_GAIN = 0.25  # of the baseline's loss
-FEW_SPLITS = 5
-AS_GOOD = 0.01  # a gap in the loss that nobody would notice
-NEARLY_AS_GOOD = 0.05  # and one that matters little, if chance could explain it
+NEGLIGIBLE_LEAD = 0.05  # of the baseline's loss
+ENOUGH_PREDICTIONS = 100  # for it to mean something that no split shows a lead
+ENOUGH_SPLITS = 10  # beyond these, the table's size limits the test, and more seeds add little
+NEARLY_EVERY = 0.8  # of the splits
+# A simple model's gap, as shares of its own loss and of the lead over the baseline.
+AS_GOOD = 0.01, 0.05  # nobody would notice it
+NEARLY_AS_GOOD = 0.05, 0.1  # it matters little, if chance could explain it
 BALANCE_GAIN = 0.1  # in the balanced error
 MANY_DUPLICATES = 0.01  # of the rows, which puts them on the first page
 
@@ -29,29 +34,59 @@ def beats_baseline(model_scores: pd.DataFrame) -> Evidence:
     """What each split chose is significantly better than the baseline."""
     base = _baseline(model_scores)
     holds = base["gain"] > 0 and base["p_value"] < SIGNIFICANCE
-    return Evidence(
-        holds, gain=base["gain"], ahead=bool(base["gain"] > 0), p=base["p_value"], level=SIGNIFICANCE
-    )
+    return Evidence(holds, gain=base["gain"], p=base["p_value"], level=SIGNIFICANCE)
 
 
 @finding
-def lead_is_untested(model_scores: pd.DataFrame, profile: Profile, beats_baseline: Evidence) -> Evidence:
-    """There is a lead over the baseline, but the splits are too few or too unlike to prove it."""
-    base, splits = _baseline(model_scores), profile["splits"]
-    large = base["relative_gain"] > LARGE_GAIN and base["splits_behind"] >= 0.8 * splits
-    holds = not beats_baseline and base["gain"] > 0 and (splits < FEWEST_SPLITS_TESTED or large)
+def no_better_than_baseline(
+    model_scores: pd.DataFrame, profile: Profile, beats_baseline: Evidence
+) -> Evidence:
+    """The splits rule out a lead that would matter, or not one of several shows any lead."""
+    base = _baseline(model_scores)
+    ruled_out = bool(base["largest_relative_gain"] < NEGLIGIBLE_LEAD)
+    never_ahead = (
+        base["splits_behind"] == 0
+        and base["splits_compared"] >= FEWEST_SPLITS_TESTED
+        and min(profile["rows"], base["splits_compared"] * profile["test_rows"]) >= ENOUGH_PREDICTIONS
+    )
     return Evidence(
-        holds,
-        relative_gain=base["relative_gain"],
+        not beats_baseline and (ruled_out or never_ahead),
+        ruled_out=ruled_out,
+        largest_lead=base["largest_relative_gain"],
+        negligible=NEGLIGIBLE_LEAD,
         splits_ahead=base["splits_behind"],
-        too_few=splits < FEW_SPLITS,
     )
 
 
 @finding
-def no_better_than_baseline(beats_baseline: Evidence, lead_is_untested: Evidence) -> bool:
-    """Nothing shows a lead over the baseline."""
-    return not (beats_baseline or lead_is_untested)
+def lead_is_undecided(
+    model_scores: pd.DataFrame, profile: Profile, beats_baseline: Evidence, no_better_than_baseline: Evidence
+) -> Evidence:
+    """The splits neither show a lead over the baseline nor rule one out."""
+    base = _baseline(model_scores)
+    compared, ahead = base["splits_compared"], base["splits_behind"]
+    return Evidence(
+        not (beats_baseline or no_better_than_baseline),
+        splits_compared=compared,
+        splits_ahead=ahead,
+        too_few=bool(compared < FEWEST_SPLITS_TESTED),
+        promising=bool(base["gain"] > 0 and ahead >= NEARLY_EVERY * compared),
+        more_seeds_help=profile["splits"] < ENOUGH_SPLITS,
+        enough_seeds=ENOUGH_SPLITS,
+    )
+
+
+@finding
+def estimate_is_unstable(
+    split_scores: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile
+) -> Evidence:
+    """The test score varies so much between the splits that its mean is a poor guide."""
+    scores = split_scores.loc[split_scores["model"] == SELECTED, "test"]
+    loss, spread = as_loss(profile["metric"], scores.mean()), scores.std(ddof=0)
+    baseline_loss = as_loss(profile["metric"], _baseline(model_scores)["test_mean"])
+    # An error of 1% ± 1% is steady enough where the baseline's is 50%, and not where that is 3%.
+    limit = np.clip(loss / 2, baseline_loss / 10, baseline_loss / 3)
+    return compare(spread, ">", limit, lowest=scores.min(), highest=scores.max())
 
 
 @finding
@@ -61,9 +96,23 @@ def simple_model_suffices(model_scores: pd.DataFrame) -> Evidence:
     if linear.empty:
         return Evidence(False, model=None)
     best = linear.sort_values(["chosen", "cv_loss"], ascending=[False, True], kind="stable").iloc[0]
-    gap, clear = best["relative_gain"], bool(best["p_value"] < SIGNIFICANCE)
-    holds = gap <= AS_GOOD or (gap <= NEARLY_AS_GOOD and not clear)
-    return Evidence(holds, model=best["model"], gap=gap, clear=clear, p=best["p_value"])
+    gap, clear, lead = (
+        best["relative_gain"],
+        bool(best["p_value"] < SIGNIFICANCE),
+        _baseline(model_scores)["gain"],
+    )
+    lost = best["gain"] / lead if lead > 0 else np.nan
+    most_gap, most_lost = AS_GOOD if clear else NEARLY_AS_GOOD
+    holds = gap <= 0 or (gap <= most_gap and lost <= most_lost)
+    return Evidence(holds, model=best["model"], gap=gap, kept=1 - lost, clear=clear, p=best["p_value"])
+
+
+@finding
+def model_holds_rows(model: Document) -> Evidence:
+    """The saved model has a Gaussian kernel, whose centres are rows of the table."""
+    predictors = [member.predictor for member in from_document(model).members]
+    centres = [one.basis.centres for one in predictors if isinstance(one, Predictor)]
+    return compare(max((len(rows) for rows in centres if rows is not None), default=0), ">", 0)
 
 
 @finding

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from optreport import Evidence, figure, finding, table
 from optreport.plotting import BLUE, dots, panels, plain
-from optreport.study.metrics import as_loss
+from optreport.study.metrics import ERROR_RATES, as_loss
 from optreport.study.prepare.records import Profile
 from optreport.study.steps import StudyChoices, StudyFinals
 from optreport.study.summary import unpacked, winner_parts
@@ -30,7 +30,7 @@ def as_percent(share: float, place: float) -> str:
 def label_scores(axis: Axis, profile: Profile, text: str) -> None:
     """Shares are drawn as percentages, as the text gives them."""
     axis.set_label_text(f"{text} {profile['metric_name']}")
-    if profile["metric"] in ("error_rate", "balanced_error"):
+    if profile["metric"] in ERROR_RATES:
         axis.set_major_formatter(as_percent)
 
 
@@ -54,18 +54,19 @@ def every_split_agrees(model_scores: pd.DataFrame, profile: Profile) -> Evidence
 @figure
 def score_plot(split_scores: pd.DataFrame, model_scores: pd.DataFrame, profile: Profile) -> Figure:
     """Each model's test score in each split, and its mean."""
-    shown = [split_scores[split_scores["model"] == name] for name in in_view(model_scores, profile["metric"])]
+    names, labels = in_view(model_scores, profile["metric"]), model_scores.set_index("model")["label"]
+    shown = [split_scores[split_scores["model"] == name] for name in names]
     drawing, (axes,) = panels(height=0.6 + 0.23 * len(shown))
     for place, rows in enumerate(shown):
         dots(
             axes,
-            rows["score"].to_numpy(),
+            rows["test"].to_numpy(),
             place + np.linspace(-0.2, 0.2, len(rows) + 2)[1:-1],
             size=3,
             color=BLUE,
         )
-        axes.plot([rows["score"].mean()] * 2, [place - 0.35, place + 0.35], color="black")
-    axes.set_yticks(range(len(shown)), [plain(rows["label"].iloc[0]) for rows in shown])
+        axes.plot([rows["test"].mean()] * 2, [place - 0.35, place + 0.35], color="black")
+    axes.set_yticks(range(len(shown)), [plain(labels[name]) for name in names])
     axes.set_ylim(len(shown) - 0.5, -0.5)
     label_scores(axes.xaxis, profile, "test")
     return drawing

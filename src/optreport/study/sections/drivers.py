@@ -1,9 +1,8 @@
 """What the predictions rest on: importance by column, the effects of the leading few, and linear weights."""
 
 import math
-from typing import Any
+from dataclasses import fields
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -12,14 +11,14 @@ from matplotlib.ticker import MaxNLocator
 
 from optreport import Evidence, figure, finding, table
 from optreport.plotting import BLUE, DASHES, GREY, PALETTE, panels, plain
-from optreport.study.fit.weights import linear_weights
+from optreport.study.fit.weights import Weight, linear_weights
 from optreport.study.prepare.describe import shortened
 from optreport.study.prepare.records import Profile
-from optreport.study.saved.effects import effect_of
-from optreport.study.saved.reading import from_document
+from optreport.study.saved.effects import EffectPoint, effect_of
+from optreport.study.saved.reading import Document, from_document
 from optreport.study.sections.comparison import as_percent
 from optreport.study.steps import StudyChoices, StudyData, StudyFinals
-from optreport.study.summary import spread_columns, unpacked
+from optreport.study.summary import over_splits, unpacked
 
 LEAST_SHARE = 0.05  # of the largest rise, for a column to be said to matter
 NEARLY_EVERY = 0.8  # of the splits must show the rise
@@ -27,13 +26,23 @@ MOST_BARS, MOST_EFFECTS, MOST_CURVES, MOST_WEIGHTS = 10, 4, 6, 12
 
 
 @table
-def importance(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
-    """The rise in the test loss when a column is shuffled, largest first."""
-    rises = np.array([outcome.importance for outcome in unpacked(study_choice).values()])
-    rows = zip(study_data["table"].features, rises.T, strict=True)
-    frame = pd.DataFrame({"column": feature.name} | spread_columns("rise", own) for feature, own in rows)
+def split_importance(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
+    """The rise in each split's test loss when a column is shuffled."""
+    rows = [
+        (feature.name, seed, outcome.importance[place])
+        for place, feature in enumerate(study_data["table"].features)
+        for seed, outcome in unpacked(study_choice).items()
+    ]
+    return pd.DataFrame(rows, columns=["column", "seed", "rise"])
+
+
+@table
+def importance(split_importance: pd.DataFrame) -> pd.DataFrame:
+    """The mean rise for each column, largest first."""
+    frame = over_splits(split_importance, "column")
+    steady = (split_importance["rise"] > 0).groupby(split_importance["column"]).mean() >= NEARLY_EVERY
     large = frame["rise_mean"] > LEAST_SHARE * max(0, frame["rise_mean"].max())
-    frame["matters"] = large & (np.mean(rises > 0, axis=0) >= NEARLY_EVERY)
+    frame["matters"] = large & frame["column"].map(steady)
     return frame.sort_values("rise_mean", ascending=False, kind="stable")
 
 
@@ -65,21 +74,22 @@ def importance_plot(importance: pd.DataFrame, profile: Profile) -> Figure:
 
 
 @table
-def effects(study_data: StudyData, importance: pd.DataFrame, model: dict[str, Any]) -> pd.DataFrame:
+def effects(study_data: StudyData, importance: pd.DataFrame, model: Document) -> pd.DataFrame:
     """The saved model's mean prediction as each of the leading columns varies."""
-    saved, dataset = from_document(model), study_data["table"].dataset
-    names = [feature.name for feature in saved.features]
+    saved, prepared = from_document(model), study_data["table"]
+    names, profile = [feature.name for feature in saved.features], prepared.profile
     leading = importance[importance["matters"]] if importance["matters"].any() else importance.head(1)
-    rows = [
-        row
+    points = [
+        point
         for name in leading["column"][:MOST_EFFECTS]
-        for row in effect_of(saved, dataset, names.index(name))
+        for point in effect_of(
+            saved, prepared.dataset, names.index(name), profile["classes"] or [saved.target]
+        )
     ]
-    frame = pd.DataFrame(rows)
-    if len(saved.classes) == 2:
-        return frame[frame["output"] == study_data["table"].profile["positive"]]
-    commonest = sorted(study_data["table"].class_records, key=lambda one: -one.rows)[:MOST_CURVES]
-    return frame[frame["output"].isin([one.label for one in commonest] or [saved.target])]
+    commonest = sorted(prepared.class_records, key=lambda record: -record.rows)[:MOST_CURVES]
+    drawn = [profile["positive"]] if profile["positive"] else [record.label for record in commonest]
+    frame = pd.DataFrame(points, columns=list(EffectPoint.__annotations__))
+    return frame[frame["output"].isin(drawn or [saved.target])]
 
 
 def _draw_effect(axes: Axes, name: str, rows: pd.DataFrame) -> None:
@@ -116,6 +126,8 @@ def _draw_effect(axes: Axes, name: str, rows: pd.DataFrame) -> None:
 def effect_plot(effects: pd.DataFrame, profile: Profile) -> Figure:
     """The mean prediction against each of the leading columns."""
     by_column = list(effects.groupby("column", sort=False))
+    if not by_column:
+        return Figure()
     across, down = min(2, len(by_column)), math.ceil(len(by_column) / 2)
     drawing, grid = panels(across, down, height=1.9 * down, sharey=True)
     for axes, (name, rows) in zip(grid, by_column, strict=False):
@@ -139,21 +151,18 @@ def effect_plot(effects: pd.DataFrame, profile: Profile) -> Figure:
 def coefficients(
     study_data: StudyData, study_final: StudyFinals, simple_model_suffices: Evidence
 ) -> pd.DataFrame:
-    """The weights of the best linear model, largest first."""
-    columns = ["output", "feature", "category", "weight", "per_unit"]
-    if simple_model_suffices.model is None:
-        return pd.DataFrame(columns=[*columns, "shown"])
-    choice = study_final[simple_model_suffices.model]["final"].choice
-    assert choice is not None
-    (member,) = choice.members
-    frame = pd.DataFrame(
-        linear_weights(
-            member,
-            study_data["table"].features,
-            study_data["table"].dataset.columns,
-            study_data["table"].profile,
-        ),
-        columns=columns,
+    """The weights of the best linear model, largest first, with the decimals to show them with."""
+    choice = simple_model_suffices.model and study_final[simple_model_suffices.model]["final"].choice
+    weights = linear_weights(choice.members[0], study_data["table"]) if choice else []
+    frame = pd.DataFrame(weights, columns=[field.name for field in fields(Weight)])
+    each = max(3, MOST_WEIGHTS // max(1, frame["output"].nunique()))
+    return frame.assign(
+        shown=frame.groupby("output").cumcount() < each,
+        decimals=_decimals(frame["weight"].abs().max()),
+        per_unit_decimals=frame["per_unit"].map(_decimals),
     )
-    each = max(3, MOST_WEIGHTS // frame["output"].nunique())
-    return frame.assign(shown=frame.groupby("output").cumcount() < each)
+
+
+def _decimals(value: float) -> int:
+    """Returns as many as show three digits of the value."""
+    return max(0, 2 - math.floor(math.log10(abs(value)))) if abs(value) > 0 else 0

@@ -1,18 +1,17 @@
 """For classes: which are mistaken for which, and how far the probabilities can be trusted."""
 
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from optreport import Evidence, compare, figure, finding, table
 from optreport.plotting import BLUE, GREY, panels
+from optreport.study.disclosure import FEWEST_SHOWN
 from optreport.study.prepare.records import Profile
 from optreport.study.sections.comparison import as_percent
 from optreport.study.settings import SELECTED
 from optreport.study.steps import StudyChoices, StudyData
-from optreport.study.summary import pooled, spread_columns, unpacked
+from optreport.study.summary import over_splits, pooled, unpacked
 
 THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 BINS = 10
@@ -20,13 +19,21 @@ CALIBRATED = 0.05  # the mean gap between stated and observed shares
 
 
 @table
-def classes(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
-    """Each class's rows, and the share of them that is recognised in the test sets."""
-    scores = [outcome.scores[SELECTED] for outcome in unpacked(study_choice).values()]
-    return pd.DataFrame(
-        asdict(record) | spread_columns("recall", [own[f"recall:{record.label}"] for own in scores])
-        for record in study_data["table"].class_records
-    )
+def split_recalls(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
+    """The share of each class that is recognised in each split's test rows."""
+    prepared = study_data["table"]
+    rows = [
+        (shown, seed, outcome.scores[SELECTED][f"recall:{label}"])
+        for label, shown in zip(prepared.classes, prepared.profile["classes"], strict=True)
+        for seed, outcome in unpacked(study_choice).items()
+    ]
+    return pd.DataFrame(rows, columns=["label", "seed", "recall"])
+
+
+@table
+def classes(study_data: StudyData, split_recalls: pd.DataFrame) -> pd.DataFrame:
+    """Each class's rows, and the mean share of them that is recognised."""
+    return pd.DataFrame(study_data["table"].class_records).merge(over_splits(split_recalls, "label"))
 
 
 @table
@@ -58,21 +65,24 @@ def makes_mistakes(confusion: pd.DataFrame) -> Evidence:
 @table
 def reliability(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """Test predictions in bands of stated probability, and how often they came true."""
-    profile = study_data["table"].profile
-    truth, probabilities = pooled(study_data["table"].dataset, unpacked(study_choice))
-    places = [place for place, label in enumerate(profile["classes"]) if profile["positive"] in (None, label)]
+    prepared, outcomes = study_data["table"], unpacked(study_choice)
+    classes, positive = prepared.profile["classes"], prepared.profile["positive"]
+    truth, probabilities = pooled(prepared.dataset, outcomes)
+    places = [place for place, label in enumerate(classes) if positive in (None, label)]
     stated, happened = probabilities[:, places].ravel(), (truth[:, None] == places).ravel()
-    bands = pd.DataFrame({"stated": stated, "observed": happened}).groupby(
+    rows = np.repeat(np.concatenate([outcome.rows for outcome in outcomes.values()]), len(places))
+    bands = pd.DataFrame({"stated": stated, "observed": happened, "row": rows}).groupby(
         np.minimum(stated * BINS // 1, BINS - 1)
     )
-    return bands.mean().assign(predictions=bands.size()).reset_index(drop=True)
+    means = bands[["stated", "observed"]].mean().assign(predictions=bands.size())
+    return means[bands["row"].nunique() >= FEWEST_SHOWN].reset_index(drop=True)
 
 
 @finding
 def probabilities_are_calibrated(reliability: pd.DataFrame) -> Evidence:
     """Stated probabilities are close to the shares that were observed."""
     gaps = (reliability["stated"] - reliability["observed"]).abs()
-    gap = np.average(gaps, weights=reliability["predictions"])
+    gap = np.average(gaps, weights=reliability["predictions"]) if len(gaps) else np.nan
     return compare(gap, "≤", CALIBRATED, points=100 * gap)
 
 

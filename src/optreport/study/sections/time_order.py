@@ -3,6 +3,7 @@
 import pandas as pd
 
 from optreport import Evidence, finding, options, table
+from optreport.study.disclosure import values_near
 from optreport.study.metrics import as_loss
 from optreport.study.prepare.describe import as_written
 from optreport.study.prepare.records import Profile
@@ -16,20 +17,23 @@ FLATTERING = 1.1  # times the loss under random splits
 @table
 @options(config=())
 def blocks(study_data: StudyData, study_choice: StudyChoices, baseline: str) -> pd.DataFrame:
-    """Each test block's times and scores."""
+    """Each test period's start and scores."""
     dataset, is_date = study_data["table"].dataset, study_data["table"].profile["times_are_dates"]
     assert dataset.times is not None
-    return pd.DataFrame(
-        {
-            "first": as_written(dataset.times[outcome.rows].min(), is_date, digits=15),
-            "last": as_written(dataset.times[outcome.rows].max(), is_date, digits=15),
-            "training_rows": len(dataset.split(seed).training),
-            "test_rows": len(outcome.rows),
-            "score": outcome.scores[SELECTED][dataset.metric],
-            "baseline_score": outcome.scores[baseline][dataset.metric],
-        }
-        for seed, outcome in unpacked(study_choice).items()
-    )
+    rows = []
+    for period, (seed, outcome) in enumerate(unpacked(study_choice).items(), 1):
+        (start,) = values_near(dataset.times, [outcome.rows.min()])  # the rows are in the order of time
+        rows.append(
+            {
+                "period": period,
+                "start": as_written(start, is_date, digits=15),
+                "training_rows": len(dataset.split(seed).training),
+                "test_rows": len(outcome.rows),
+                "score": outcome.scores[SELECTED][dataset.metric],
+                "baseline_score": outcome.scores[baseline][dataset.metric],
+            }
+        )
+    return pd.DataFrame(rows)
 
 
 @finding

@@ -22,7 +22,7 @@ from optreport.plotting import (
     spaced,
 )
 from optreport.solvers.fit import Status
-from optreport.study.metrics import as_loss
+from optreport.study.metrics import ERROR_RATES, as_loss
 from optreport.study.prepare.records import Profile
 from optreport.study.sections.comparison import in_view, label_scores
 from optreport.study.steps import StudyFinals
@@ -81,9 +81,11 @@ def more_rows_help(
         .sort_values("cv_loss")
         .iloc[0]
     )
+    if learning.empty:
+        return Evidence(False)
     fewer, all_rows = learning[learning["model"] == best["model"]].iloc[[2, -1]].to_dict("records")
     noise = [best["test_std"], CLEAR_GAIN * fewer["loss"]]
-    if profile["metric"] in ("error_rate", "balanced_error"):
+    if profile["metric"] in ERROR_RATES:
         noise.append(FEWEST_ROWS_GAINED / profile["test_rows"])
     return compare(
         fewer["loss"] - all_rows["loss"],
@@ -155,7 +157,8 @@ def learning_plot(
         axes.set_ylim(0, ceiling)
     axes.set_xlabel("training rows")
     label_scores(axes.yaxis, profile, "test")
-    drawing.legend(loc="outside right center")
+    if len(learning):
+        drawing.legend(loc="outside right center")
     return drawing
 
 
