@@ -4,22 +4,52 @@ Figures are drawn in separate processes and in any order. So a label's colour de
 the paper's axes, which every figure is given, and never on what has been drawn before.
 """
 
-import colorsys
 import hashlib
 import inspect
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from optreport.csv_files import to_cell
 from optreport.errors import InputError
+from optreport.style import MORE_COLOURS, PALETTE
 
 AxisLabels = Mapping[str, Sequence[Hashable]]
 
-_places: dict[Hashable, int] = {}  # in the palette, while a figure is drawn
-_palette: list[str] = []
+_FEWEST_SPARE = 8  # colours, for the labels that have no place of their own
+_MOST_SHADING = 0.2
+
+
+@dataclass
+class Scheme:
+    """A palette, and the labels that have a place of their own in it."""
+
+    palette: Sequence[str]
+    places: dict[Hashable, int]
+    is_papers: bool  # outside a paper, as in a notebook, labels take their places as they come
+
+    def place(self, label: Any) -> int:
+        key, size = _key(label), len(self.palette)
+        if not self.is_papers and len(self.places) < size:
+            self.places.setdefault(key, len(self.places))
+        if key in self.places:
+            return self.places[key]
+        spare = size - len(set(self.places.values()))
+        return size - 1 - _digest(key)[0] % (spare if spare >= _FEWEST_SPARE else size)
+
+    def colour(self, label: Any) -> str:
+        """A label that has to share a place gets its own shade of that colour."""
+        base, key = self.palette[self.place(label)], _key(label)
+        if key in self.places:
+            return base
+        pairs = zip(bytes.fromhex(base[1:]), _digest(key)[1:], strict=False)
+        return "#" + bytes(round(own + _MOST_SHADING * (other - own)) for own, other in pairs).hex()
+
+
+_schemes = [Scheme((*PALETTE, *MORE_COLOURS), {}, is_papers=False)]
 _early_calls: dict[Path, int] = {}  # lines that asked for a colour at a module's top level
 
 
@@ -27,37 +57,34 @@ def colour(label: Any) -> str:
     """Returns the colour that `bands` and `performance_profile` give to `label`, such as "#0072b2".
 
     `label` is a value of an axis or a column. A function stands for its name. The labels of a paper's axes
-    take the palette's colours in order of declaration, and any other label gets one made from its text.
+    take the palette's colours in order of declaration, and any other label gets one by its text.
     Call this inside a figure, since the axes are not yet known at the top level of `experiments.py`.
 
         axes.bar(scores.method, scores.loss_mean, color=[colour(method) for method in scores.method])
     """
-    if not _palette:
+    if not current().is_papers:
         _note_early_call()
-    place = place_in_palette(label)
-    return _made_from_text(str(_key(label))) if place is None else _palette[place]
+    return current().colour(label)
 
 
-def place_in_palette(label: Any) -> int | None:
-    return _places.get(_key(label))
+def current() -> Scheme:
+    return _schemes[-1]
 
 
 @contextmanager
 def assigned(axes: AxisLabels, palette: Sequence[str]) -> Iterator[None]:
-    """Gives the palette's colours to the labels of `axes` while a figure is drawn."""
+    """Gives the palette's colours to the labels of a paper's `axes` while a figure is drawn."""
     for file, line in _early_calls.items():
-        if axes and file.is_relative_to(Path.cwd()):
+        if file.is_relative_to(Path.cwd()):
             raise InputError(
                 f"{file.relative_to(Path.cwd())}:{line} calls colour before the paper's labels are known; "
                 "call it inside the figure"
             )
-    _palette[:] = palette
-    _places.update(_assign(axes, len(palette)))
+    _schemes.append(Scheme(palette, _assign(axes, len(palette)), is_papers=True))
     try:
         yield
     finally:
-        _palette.clear()
-        _places.clear()
+        _schemes.pop()
 
 
 def _assign(axes: AxisLabels, colours: int) -> dict[Hashable, int]:
@@ -82,11 +109,8 @@ def _key(label: Any) -> Hashable:
     return cell
 
 
-def _made_from_text(text: str) -> str:
-    """Any hue, dark and strong enough for a thin line on white."""
-    hue, lightness, saturation = (byte / 256 for byte in hashlib.sha256(text.encode()).digest()[:3])
-    channels = colorsys.hls_to_rgb(hue, 0.25 + 0.25 * lightness, 0.55 + 0.35 * saturation)
-    return "#" + bytes(round(255 * channel) for channel in channels).hex()
+def _digest(key: Hashable) -> bytes:
+    return hashlib.sha256(str(key).encode()).digest()
 
 
 def _note_early_call() -> None:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
@@ -87,9 +87,10 @@ def house_style(labels: colours.AxisLabels | None = None) -> Iterator[None]:
     with mpl.rc_context():
         use_house_style()
         cycle = map(to_hex, mpl.rcParams["axes.prop_cycle"].by_key().get("color", PALETTE))
+        palette = list(dict.fromkeys([*cycle, *MORE_COLOURS]))
         token = _in_house_style.set(True)
         try:
-            with colours.assigned(labels or {}, list(dict.fromkeys([*cycle, *MORE_COLOURS]))):
+            with nullcontext() if labels is None else colours.assigned(labels, palette):
                 yield
         finally:
             _in_house_style.reset(token)

@@ -81,7 +81,7 @@ def figure_of(*methods, **options):
 
 
 @pytest.mark.parametrize(
-    "axes", [{}, {"method": ["gd", "adam"], "family": ["x"], "baseline": ["lbfgs", "gd"]}]
+    "axes", [None, {}, {"method": ["gd", "adam"], "family": ["x"], "baseline": ["lbfgs", "gd"]}]
 )
 def test_a_label_has_one_colour_in_every_figure(axes):
     with house_style(axes):
@@ -104,10 +104,17 @@ def test_the_labels_of_axes_take_the_palette_in_order():
 def test_many_labels_and_one_labels_settings_all_look_different():
     methods = [f"method {n}" for n in range(30)]
     with house_style({"method": methods[:15]}):
-        assert len({shade for shade, _ in styles(figure_of(*methods)).values()}) == 30
+        with pytest.warns(UserWarning, match="have nearly the same colour.* colours="):
+            assert len({shade for shade, _ in styles(figure_of(*methods)).values()}) == 30
         rows = pd.concat(traces([1, 2], method=m).assign(rate=r) for m in methods[:2] for r in range(4))
         drawn = styles(bands(rows, "step", "loss", ["rate", "method"]))
     assert len(set(drawn.values())) == 8 and drawn["rate = 3, method 1"][0] == PALETTE[1]
+
+
+def test_outside_a_paper_labels_take_the_palette_as_they_come():
+    code = "from optreport import colour; print(*map(colour, ['b', 'a', 'b']))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout.split() == [PALETTE[0], PALETTE[1], PALETTE[0]]
 
 
 def test_colours_and_size_can_be_chosen():

@@ -153,3 +153,9 @@ def test_wrong_options_are_named(options, message):
     assert re.match(
         f"paper.md:1: .*{message}", fault(f'{{{{ table("t", {options}) }}}}', tables=tables(TASKS))
     )
+
+
+def test_across_with_headers_a_style_and_numbers_as_labels():
+    text = """{{ table("t", across="rate", of="loss_median", where={"method": "lucky"},
+        columns={"method": "*solver*", "loss_median": column(none, "fixed", 1)}) }}"""
+    assert cells(text, tables=tables(TASKS)) == [["solver", "rate = 0.1", "rate = 1"], ["lucky", "∞", "40.0"]]

@@ -75,18 +75,20 @@ def bands(
         columns.refuse_repeated_seeds(rows, [*keys, x], seeds, [y])
     groups = columns.group_numbers(rows, keys)
     runs = columns.group_numbers(rows, seeds) if seeds and categories is None else np.arange(len(rows))
+    traces = [
+        Traces(np.unique(runs[members], return_inverse=True)[1], places[members], scores[members])
+        for members in columns.members(groups)
+    ]
 
     with plotting.house_style():
         figure, axes = curves.panel(axes, figsize)
         axes.set(**{f"{name}scale": "log" for name in log})
         styles = curves.line_styles(rows[keys].iloc[columns.first_rows(groups)], colours)
-        for members, style in zip(columns.members(groups), styles, strict=True):
-            traces = Traces(
-                np.unique(runs[members], return_inverse=True)[1], places[members], scores[members]
-            )
-            grid, q1, median, q3 = _curve(traces, worst, "x" in log and categories is None)
+        lines = [_curve(one, worst, "x" in log and categories is None) for one in traces]
+        marker = "o" if all(len(grid) <= _MOST_MARKERS for grid, *_ in lines) else None
+        for (grid, q1, median, q3), style in zip(lines, styles, strict=True):
             shown: Any = grid if categories is None else [categories[int(place)] for place in grid]
-            axes.plot(shown, median, marker="o" if len(grid) <= _MOST_MARKERS else None, **style)
+            axes.plot(shown, median, marker=marker, **style)
             axes.fill_between(shown, q1, q3, color=style["color"], alpha=0.18, linewidth=0)
         if categories is None:
             curves.whole_ticks(axes.xaxis, places)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 from optreport import plotting
 from optreport.analysis.columns import label_of
 from optreport.arrays import Array
-from optreport.colours import colour, place_in_palette
+from optreport.colours import current
 from optreport.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,17 +47,26 @@ def line_styles(labels: "DataFrame", colours: Mapping[Any, Any] | None) -> list[
         return [{"color": "C0"}] * len(labels)
     chosen = {label_of(label): shade for label, shade in (colours or {}).items()}
     leading = max(labels.columns, key=lambda name: _telling(labels[name].tolist()))
-    styles = []
-    taken: set[tuple[Any, int]] = set()
-    for number, cells in enumerate(labels.to_dict("records")):
+    scheme, styles = current(), []
+    sharing: dict[object, list[Any]] = {}  # the labels of the curves so far, by their colour
+    taken: set[tuple[object, int]] = set()
+    for cells in labels.to_dict("records"):
         label = cells[leading]
-        shade, place = chosen.get(label, colour(label)), place_in_palette(label)
-        # A colour that is not the palette's may be close to another, so its dashes go by the figure.
-        first = number if place is None else place % len(plotting.DASHES)
-        dashes = next(n for n in itertools.chain([first], itertools.count()) if (str(shade), n) not in taken)
-        taken.add((str(shade), dashes))
+        place, shade = scheme.place(label), chosen.get(label, scheme.colour(label))
+        hue = str(shade) if label in chosen else place
+        candidates = itertools.chain([place % len(plotting.DASHES)], itertools.count())
+        dashes = next(number for number in candidates if (hue, number) not in taken)
+        taken.add((hue, dashes))
+        sharing.setdefault(hue, []).append(str(label))
         name = ", ".join(_entry(str(column), cell) for column, cell in cells.items())
         styles.append({"color": shade, "linestyle": _dashes(dashes), "label": plotting.plain(name)})
+    alike = [sorted(set(own)) for hue, own in sharing.items() if isinstance(hue, int) and len(set(own)) > 1]
+    if alike and scheme.is_papers:
+        warnings.warn(
+            f"{' and '.join(alike[0])} have nearly the same colour, so only their dashes tell them apart; "
+            "choose their colours with colours={…}",
+            stacklevel=3,
+        )
     return styles
 
 

@@ -9,8 +9,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 
 _MOST_LINES = 12  # in one column beside a plot
-_LETTERS_AN_INCH = 16
-_LETTERS_A_HANDLE = 8
+_LETTERS_AN_INCH = 18
+_LETTERS_A_HANDLE = 10  # with the gap before the next entry
 
 
 def add_legend(axes: Axes) -> None:
@@ -72,7 +72,10 @@ def _share(figure: Figure, legends: list[Legend]) -> None:
     for legend in legends:
         handles |= dict(zip(_labels(legend), legend.legend_handles, strict=True))
         legend.remove()
-    fitting = figure.get_figwidth() * _LETTERS_AN_INCH // (max(map(len, handles)) + _LETTERS_A_HANDLE)
-    lines = math.ceil(len(handles) / max(1, fitting))
+    room, widths = (
+        figure.get_figwidth() * _LETTERS_AN_INCH,
+        [len(text) + _LETTERS_A_HANDLE for text in handles],
+    )
+    lines = 1 if sum(widths) <= room else math.ceil(len(handles) / max(1, room // max(widths)))
     columns = math.ceil(len(handles) / lines)
     figure.legend(handles.values(), list(handles), loc="outside lower center", ncols=columns)
