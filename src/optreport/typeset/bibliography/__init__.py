@@ -1,1 +1,1 @@
-"""BibTeX files are read, and their entries formatted."""
+"""The works that a document cites: read from .bib files, written by author and year, and exported again."""

@@ -1,139 +1,113 @@
-"""Citations by author and year, and the list of the works cited, from BibTeX files."""
+"""The works that a document cites."""
 
-import re
-from dataclasses import dataclass, replace
-from functools import lru_cache
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain, count, islice, product
 from string import ascii_lowercase
-from typing import Any, Literal
 
-from optreport.errors import suggestion
+from optreport.errors import InputError, suggestion
+from optreport.typeset.bibliography.database import Database, Entry
+from optreport.typeset.bibliography.export import as_bibtex
+from optreport.typeset.bibliography.style import Reference, reference
+from optreport.typeset.bibliography.text import Converter, Run, joined, plain
 from optreport.typeset.faults import Place
 
-_VENUES = ("journal", "journaltitle", "booktitle")
-_MAKERS = ("school", "institution", "organization", "publisher", "howpublished")
-
-
-@dataclass(frozen=True)
-class Run:
-    text: str
-    style: Literal["plain", "italic", "bold", "code", "math"] = "plain"
-    link: str = ""
+# Unicode does not take these letters apart, but a dictionary does.
+_BASE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 
 
 @dataclass(frozen=True)
 class Work:
     key: str
-    names: str  # as in a citation
-    year: str
-    runs: tuple[Run, ...]  # the whole entry in the list
+    names: str  # as in a citation: "Beck and Teboulle"
+    year: str  # with a letter where two works would be cited alike
+    runs: tuple[Run, ...]  # the whole entry in the list of references
     place: Place
 
 
-def _text(latex: str) -> str:
-    latex = re.sub(r"\\href\s*\{[^}]*\}", "", latex)  # the converter fails on it
-    latex = re.sub(r"(?<!\\)([%&#])", r"\\\1", " ".join(latex.split()))
-    if "\\" not in latex and "$" not in latex:  # the converter takes long to load
-        return re.sub("[{}]", "", latex).replace("---", "—").replace("--", "–").replace("~", "\u00a0")
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    return LatexNodes2Text().latex_to_text(latex)
+def _in_dictionary_order(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_BASE_LETTERS)
+    return "".join(letter for letter in letters if letter.isalnum() or letter == ",")
 
 
-def _and(names: list[str]) -> str:
-    if names[-1] == "others":
-        return ", ".join(names[:-1]) + " et al."
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _work(key: str, entry: Any, place: Place) -> Work:
-    """Its first run holds the authors; the year is left for the caller, who knows its letter."""
-    raw = {name.lower(): value for name, value in entry.fields.items()}
-    fields = {name: _text(value) for name, value in raw.items() if name not in ("url", "doi")}
-    people = entry.persons.get("author") or entry.persons.get("editor") or []
-    last = [_text(" ".join(person.prelast_names + person.last_names)) for person in people]
-    given = [_text(" ".join(person.first_names + person.middle_names)) for person in people]
-    initials = [re.sub(r"(\w)[^\s.-]*\.?", r"\1.", names) for names in given]
-    title = fields.get("title", key)
-    venue = next((fields[name] for name in _VENUES if name in fields), "")
-    volume = fields.get("volume", "") + (f"({fields['number']})" if "number" in fields else "")
-    where = ", ".join(filter(None, [volume, fields.get("pages", "").replace("-", "–")]))
-    edition = fields.get("edition", "")
-    sentences = [[Run(title, "plain" if venue else "italic")], [Run(edition and f"{edition} edition")]]
-    inside = [Run("In " if venue and "booktitle" in fields else ""), Run(venue, "italic")]
-    sentences.append([*inside, Run(f", {where}" if venue and where else where)])
-    sentences += [[Run(", ".join(fields[n] for n in _MAKERS if n in fields))], [Run(fields.get("note", ""))]]
-    runs = []
-    for sentence in sentences:
-        if text := "".join(run.text for run in sentence):
-            runs += [Run(" "), *(run for run in sentence if run.text), Run("" if text[-1] in ".?!" else ".")]
-    doi = re.sub(r"^https?://(dx\.)?doi\.org/", "", raw.get("doi", ""))
-    address = re.sub(r"[\\{}]", "", f"https://doi.org/{doi}" if doi else raw.get("url", ""))
-    if address.startswith(("http://", "https://")):
-        runs += [Run(" "), Run(address, link=address)]
-    year = fields.get("year") or fields.get("date", "")[:4] or "n.d."
-    if not people:
-        return Work(key, title, year, (Run(title), *runs), place)
-    full = [", ".join(filter(None, name)) for name in zip(last, initials, strict=True)]
-    return Work(
-        key, _and(last if len(last) < 3 else [last[0], "others"]), year, (Run(_and(full)), *runs), place
-    )
-
-
-@lru_cache(maxsize=8)
-def read_works(source: str, file: str) -> dict[str, Any]:
-    from pybtex.database.input.bibtex import Parser
-    from pybtex.exceptions import PybtexError
-
-    try:
-        return dict(Parser().parse_string(source).entries)
-    except PybtexError as error:
-        cause = str(error.args[0])
-        named = re.findall(r"entry(?::| with key) (\S+)|\"(.+)\"", cause)  # pybtex gives these no line
-        line = source.count("\n", 0, max(0, source.rfind("".join(named[0])))) + 1 if named else 1
-        raise Place(file, getattr(error, "lineno", None) or line).fault(
-            f"not valid BibTeX: {cause}"
-        ) from None
+def _letters(index: int) -> str:
+    """Counts a, b, …, z, aa, ab and so on, from 0."""
+    words = chain.from_iterable(product(ascii_lowercase, repeat=length) for length in count(1))
+    return "".join(next(islice(words, index, None)))
 
 
 class Bibliography:
+    """The entries of a document's .bib files, and those of them that it cites.
+
+    >>> bibliography = Bibliography()
+    >>> bibliography.read("@book{lee, author = {Ann Lee}, title = {Rates}, year = 2020}", "refs.bib")
+    >>> bibliography.cite("lee", Place("paper.md", 7))
+    >>> plain(bibliography.works()["lee"].runs)
+    'Lee, A. (2020). Rates.'
+    """
+
     def __init__(self) -> None:
-        self.entries: dict[str, Any] = {}
-        self.cited: dict[str, Work] = {}
-        self.warnings: list[str] = []
+        self.warnings: list[str] = []  # each starts with its file and line
+        self._database = Database(self._warn)
+        self._cited: dict[str, tuple[Entry, Reference]] = {}
+        self._unknown_macros: dict[str, str] = {}
+
+    def _warn(self, place: Place, message: str) -> None:
+        if (warning := place.warning(message)) not in self.warnings:
+            self.warnings.append(warning)
 
     def read(self, source: str, file: str) -> None:
-        self.entries |= read_works(source, file)
+        """Adds a .bib file. Bytes that are not UTF-8 may stand in `source` as surrogate escapes."""
+        self._database.read(source, file)
 
     def __contains__(self, key: str) -> bool:
-        return key in self.entries
+        return key in self._database
 
     def keys(self) -> list[str]:
-        return list(self.entries)
+        return self._database.keys()
 
     def cite(self, key: str, place: Place) -> None:
-        if key not in self.entries:
-            hint = (
-                suggestion(key, self.entries) or ". Name a .bib file under `bibliography` in the front matter"
-            )
+        """Raises PlacedError if the entry is missing or broken."""
+        if key not in self:
+            hint = suggestion(key, self.keys()) or ". Name a .bib file under `bibliography` in the front matter"
             raise place.fault(f"the bibliography has no @{key}{hint}\nFor a plain @, write \\@")
-        if key not in self.cited:
-            self.cited[key] = _work(key, self.entries[key], place)
+        if key in self._cited:
+            return
+        entry, converter = self._database.entry(key), Converter(self._database.preamble)
+        try:
+            self._cited[key] = entry, reference(entry, converter)
+        except InputError as error:
+            raise entry.place.fault(f"@{key} cannot be set: {error}") from None
+        for name, text in converter.unknown.items():
+            outcome = f"it is printed as “{text}”" if text else "only its argument is printed"
+            self._warn(entry.place, f"@{key} has the unknown macro \\{name}, so {outcome}")
+        self._unknown_macros |= converter.unknown
 
     def works(self) -> dict[str, Work]:
-        """Sorts the cited works, and adds a letter to the year where two would be cited alike."""
-        ordered = sorted(
-            self.cited.values(), key=lambda work: (work.runs[0].text.casefold(), work.year, work.key)
-        )
+        """Gives the cited works by their keys, in the order of the list of references."""
+
+        def order(cited: tuple[Entry, Reference]) -> tuple[str, ...]:
+            entry, work = cited
+            return *map(_in_dictionary_order, (work.authors, work.year, plain(work.details))), entry.key
+
+        alike = Counter((work.surnames, work.year) for _, work in self._cited.values())
+        seen: Counter[tuple[str, str]] = Counter()
         works = {}
-        for work in ordered:
-            alike = [other for other in ordered if (other.names, other.year) == (work.names, work.year)]
-            year = work.year + (ascii_lowercase[alike.index(work) % 26] if len(alike) > 1 else "")
-            works[work.key] = replace(
-                work, year=year, runs=(work.runs[0], Run(f" ({year})."), *work.runs[1:])
+        for entry, work in sorted(self._cited.values(), key=order):
+            label = work.surnames, work.year
+            year = work.year + (_letters(seen[label]) if alike[label] > 1 else "")
+            seen[label] += 1
+            head = f"{work.authors} ({year})." + (" " if work.details else "")
+            works[entry.key] = Work(
+                entry.key, work.surnames, year, tuple(joined([Run(head), *work.details])), entry.place
             )
         return works
 
     def bibtex(self) -> str:
-        from pybtex.database import BibliographyData
-
-        return BibliographyData({key: self.entries[key] for key in self.cited}).to_string("bibtex")
+        """Gives the cited entries as a .bib file that needs no other."""
+        preamble = self._database.preamble.strip() + "".join(
+            rf"\providecommand{{\{name}}}{{{text}}}" for name, text in self._unknown_macros.items() if name.isalpha()
+        )
+        entries = [as_bibtex(self._cited[key][0], Converter(self._database.preamble)) for key in self.works()]
+        return "\n".join([f"@preamble{{{{{preamble}}}}}\n", *entries] if preamble else entries)
