@@ -6,6 +6,7 @@ python benchmarks [name …]
 import argparse
 from functools import partial
 
+import manuscripts
 import papers
 import release
 import solvers
@@ -30,6 +31,8 @@ BENCHMARKS = {
     "cells": papers.many_cells,
     "benchopt": papers.beside_benchopt,
     "watch": papers.watching,
+    "prose-edit": manuscripts.prose_edit,
+    "long-manuscript": manuscripts.long_manuscript,
     "penguins": studies.penguins,
     "classes-large": studies.three_classes,
     "regression-large": studies.regression,

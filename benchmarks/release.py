@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,17 @@ from timing import Result, faster, race
 RELEASE = "1adba4a"
 
 
+@contextmanager
+def checked_out(commit: str) -> Iterator[Path]:
+    """Gives a folder with that commit's files. Its code and ours are compiled, as after an installation."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", commit], cwd=PROJECT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        for checkout in PROJECT, Path(folder):
+            compileall.compile_dir(checkout / "src", quiet=1)
+        yield Path(folder)
+
+
 def _race(run: Callable[[Path, Path], object], repeats: int) -> tuple[list[float], list]:
     """`run` gets each checkout, ours first, and an empty folder."""
 
@@ -23,12 +35,8 @@ def _race(run: Callable[[Path, Path], object], repeats: int) -> tuple[list[float
         with tempfile.TemporaryDirectory() as out:
             return run(checkout, Path(out))
 
-    with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=PROJECT)
-        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
-        checkouts = PROJECT, Path(earlier)
-        for checkout in checkouts:
-            compileall.compile_dir(checkout / "src", quiet=1)
+    with checked_out(RELEASE) as earlier:
+        checkouts = PROJECT, earlier
         return race(
             *(partial(from_nothing, checkout) for checkout in checkouts), repeats=repeats, warm_up=False
         )
