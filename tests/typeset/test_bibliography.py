@@ -31,7 +31,9 @@ ENTRIES = {
     "@proceedings{meeting, editor={Al Poe and Di Nye}, title={Proc. of X}, year=2018, publisher={Pub}}": (
         "Lee, A. (2018). A talk. In Poe, A. and Nye, D. (eds.), Proc. of X, 1–9. Pub."
     ),
-    "@phdthesis{a, author={Roe, Kim}, title={T}, school={MIT}, year=2015}": "Roe, K. (2015). T. PhD thesis. MIT.",
+    "@phdthesis{a, author={Roe, Kim}, title={T}, school={MIT}, year=2015}": (
+        "Roe, K. (2015). T. PhD thesis. MIT."
+    ),
     "@thesis{a, author={Roe, Kim}, title={T}, type={mathesis}, institution={MIT}, date={2015-04}}": (
         "Roe, K. (2015). T. Master's thesis. MIT."
     ),
@@ -53,7 +55,9 @@ ENTRIES = {
         "Öberg, É., Štíl, F., Ng, Đ. et al. (1). “R&D” at 5% in LaTeX with Adam, L^2 — a_b."
     ),
     r'@preamble{"\newcommand{\noopsort}[1]{}"} @string{acm = "The " # {ACM }}'
-    r'@misc(a, title = acm # "G\"odel {"}Prize", year = "{\noopsort{b}}1999",)': 'The ACM Gödel "Prize (1999).',
+    r'@misc(a, title = acm # "G\"odel {"}Prize", year = "{\noopsort{b}}1999",)': (
+        'The ACM Gödel "Prize (1999).'
+    ),
 }
 
 
@@ -76,7 +80,9 @@ def test_styles_formulas_and_links_are_runs():
 
 def test_names_sort_as_in_a_dictionary_and_alike_works_get_letters():
     names = ["Zed", r"{\O}rsted", "Other", r"{\"O}berg", "Łukasz", "Lee", "Lee", "Nye"]
-    works = citing("".join(f"@misc{{k{n}, author={{{name}}}, year=2020}}" for n, name in enumerate(names))).works()
+    works = citing(
+        "".join(f"@misc{{k{n}, author={{{name}}}, year=2020}}" for n, name in enumerate(names))
+    ).works()
     assert " ".join(f"{work.names}{work.year[4:]}" for work in works.values()) == (
         "Leea Leeb Łukasz Nye Öberg Ørsted Other Zed"
     )
@@ -121,7 +127,10 @@ def test_what_is_guessed_gets_a_warning(source, warning):
 @pytest.mark.parametrize(
     ("source", "fault"),
     [
-        ("@book{a,\n title = {x}\n year = 1}", "r.bib:3: not valid BibTeX: a comma or closing brace is missing"),
+        (
+            "@book{a,\n title = {x}\n year = 1}",
+            "r.bib:3: not valid BibTeX: a comma or closing brace is missing",
+        ),
         ("@book{a,\n title = {{x,\n@book{b,}}}", "r.bib:2: not valid BibTeX: the braces or quotes"),
         ("\n@book{a, crossref = {b}}", "r.bib:2: @a has crossref = b"),
         ("@book{a, title = {Caf\udce9}}", "r.bib:1: @a is not UTF-8"),
@@ -144,7 +153,9 @@ def test_the_export_reads_the_same_and_holds_only_what_is_cited():
 @pytest.mark.skipif(not shutil.which("bibtex"), reason="TeX is not installed")
 def test_the_export_compiles(tmp_path):
     sources = [*ENTRIES, GOOD.replace("{J}", r"{\apj}")]
-    source = "\n".join(one.replace("{a,", f"{{k{n},").replace("(a,", f"(k{n},") for n, one in enumerate(sources))
+    source = "\n".join(
+        one.replace("{a,", f"{{k{n},").replace("(a,", f"(k{n},") for n, one in enumerate(sources)
+    )
     (tmp_path / "r.bib").write_text(citing(source).bibtex())
     (tmp_path / "p.tex").write_text(
         r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{times,natbib}\begin{document}"

@@ -246,11 +246,10 @@ def test_a_fault_names_its_file_line_and_cause(wrong, cause, included):
         ("---\nabstract: |\n  a\n  {{ b }}\n---\n", {}, "paper.md:4: “b” is not defined"),
         ("---\nbibliography: reference.bib\n---\n", {}, "paper.md:2: cannot read reference.bib"),
         (
-            CITING,
+            CITING + "@a",
             {"references.bib": "@book{a,\n title = {x}\n year = 1}"},
             "references.bib:3: not valid BibTeX",
         ),
-        (CITING, {"references.bib": "@book{a,}\n\n@book{a,}"}, "references.bib:3: not valid BibTeX"),
         ('{% include "old.md" %}', {"old.md": b"a\nGr\xf6\xdfe"}, "old.md:2: this is not UTF-8"),
         ('{% include "paper.md" %}', {}, "paper.md:1: a file includes itself"),
         ("\n![a](a.png)", {"a.png": b"no picture"}, "paper.md:2: a.png is damaged"),

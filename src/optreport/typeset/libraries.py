@@ -10,7 +10,6 @@ DISTRIBUTIONS = (
     "markdown-it-py",
     "mdit-py-plugins",
     "pandas",
-    "pybtex",
     "pygments",
     "pylatexenc",
     "quickjs-ng",

@@ -37,10 +37,10 @@ class Reader:
             self.digests[str(path)] = MISSING
         return found
 
-    def text(self, path: Path, named_at: Place | None = None) -> str:
+    def text(self, path: Path, named_at: Place | None = None, errors: str = "strict") -> str:
         content = self.bytes(path, named_at)
         try:
-            return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+            return content.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             place = Place(shown(path), content.count(b"\n", 0, error.start) + 1)
             raise place.fault("this is not UTF-8 text. Save the file as UTF-8") from None

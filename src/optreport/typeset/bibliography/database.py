@@ -98,6 +98,8 @@ class Database:
         self._strings = {name.lower(): month for month in _MONTHS.split() for name in (month, month[:3])}
 
     def read(self, source: str, file: str) -> None:
+        if "\0" in source:  # as in UTF-16, where no entry would be found
+            raise Place(file, 1).fault("this is not UTF-8 text. Save the file as UTF-8")
         for found in _START.finditer(source):
             kind, cursor = found[1].lower(), _Cursor(source, file, found.end())
             if kind == "string":

@@ -20,8 +20,8 @@ _NEAREST_KINDS = {
 }
 # The others, such as `file` and `annote`, are the author's own notes.
 _FIELDS = (
-    "author editor title booktitle journal series edition volume number chapter pages type school institution "
-    "organization publisher howpublished address month year note key doi url isbn"
+    "author editor title booktitle journal series edition volume number chapter pages type school "
+    "institution organization publisher howpublished address month year note key doi url isbn"
 )
 _KEPT_AS_WRITTEN = re.compile(r"(\$(?:\\.|[^$\\])+\$|\\(?:url|href|ensuremath)\s*\{[^}]*\}|\\\(.*?\\\))")
 
@@ -57,9 +57,8 @@ def as_bibtex(entry: Entry, converter: Converter) -> str:
         fields["note"] = ". ".join(filter(None, [f"{{arXiv}}:{number}", fields.get("note")]))
     if not fields.keys() & {"author", "editor"}:
         fields.setdefault("key", fields.get("title", entry.key))
-    lines = [
-        f"  {name} = {{{address(fields[name]) if name in ('url', 'doi') else _for_pdflatex(fields[name])}}},\n"
-        for name in _FIELDS.split()
-        if name in fields
-    ]
+    lines = []
+    for name in [name for name in _FIELDS.split() if name in fields]:
+        value = address(fields[name]) if name in ("url", "doi") else _for_pdflatex(fields[name])
+        lines.append(f"  {name} = {{{value}}},\n")
     return f"@{kind}{{{entry.key},\n{''.join(lines)}}}\n"

@@ -105,7 +105,9 @@ class _Writer:
         within = _listed([[Run(editors)] if editors else [], book])
         parts = [
             [Run("In "), *within] if book else within,
-            _listed([self.converter.runs(GENRES.get(genre, genre)), self.field("number")], " ") if genre else [],
+            _listed([self.converter.runs(GENRES.get(genre, genre)), self.field("number")], " ")
+            if genre
+            else [],
             self.field("series"),
             self.field("volume", before="volume "),
             [] if genre else self.field("number", before="number "),

@@ -15,9 +15,22 @@ _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u03
 _ACCENTS = dict(zip("`'^~=u.\"rHvdckb", _MARKS, strict=True))
 _SYMBOLS = {
     **{name: name for name in ("LaTeX", "TeX", "BibTeX", *"&%$#_{}")},
-    **{"ss": "ß", "o": "ø", "O": "Ø", "l": "ł", "L": "Ł", "aa": "å", "AA": "Å", "ae": "æ", "i": "ı", "j": "ȷ"},
+    **{
+        "ss": "ß",
+        "o": "ø",
+        "O": "Ø",
+        "l": "ł",
+        "L": "Ł",
+        "aa": "å",
+        "AA": "Å",
+        "ae": "æ",
+        "i": "ı",
+        "j": "ȷ",
+    },
     **dict.fromkeys((" ", ",", ";", "\\", "newblock"), " "),
-    **dict.fromkeys(("-", "/", "!", "@", "relax", "protect", "xspace", "mbox", "hbox", "text", "nolinkurl"), ""),
+    **dict.fromkeys(
+        ("-", "/", "!", "@", "relax", "protect", "xspace", "mbox", "hbox", "text", "nolinkurl"), ""
+    ),
 }
 # A command styles its argument, and a switch the rest of its group. None leaves the style as it is.
 _COMMANDS: dict[str, Style | None] = {
@@ -38,7 +51,9 @@ _TOKEN = re.compile(
     r"|(?P<address>https?://[^\s{}]+)|---|--|``|''|.",
     re.S,
 )
-_DEFINITION = re.compile(r"\\(?:(?:new|renew|provide)command\*?|def)\s*\{?\\([a-zA-Z]+)\}?\s*(\[\d\]|(?:#\d)*)")
+_DEFINITION = re.compile(
+    r"\\(?:(?:new|renew|provide)command\*?|def)\s*\{?\\([a-zA-Z]+)\}?\s*(\[\d\]|(?:#\d)*)"
+)
 _DEEPEST = 30
 _LONGEST = 10_000
 _MOST_MACROS = 1000  # in one entry

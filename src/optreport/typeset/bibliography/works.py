@@ -14,7 +14,9 @@ from optreport.typeset.bibliography.text import Converter, Run, joined, plain
 from optreport.typeset.faults import Place
 
 # Unicode does not take these letters apart, but a dictionary does.
-_BASE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_BASE_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,9 @@ class Bibliography:
     def cite(self, key: str, place: Place) -> None:
         """Raises PlacedError if the entry is missing or broken."""
         if key not in self:
-            hint = suggestion(key, self.keys()) or ". Name a .bib file under `bibliography` in the front matter"
+            hint = (
+                suggestion(key, self.keys()) or ". Name a .bib file under `bibliography` in the front matter"
+            )
             raise place.fault(f"the bibliography has no @{key}{hint}\nFor a plain @, write \\@")
         if key in self._cited:
             return
@@ -107,7 +111,9 @@ class Bibliography:
     def bibtex(self) -> str:
         """Gives the cited entries as a .bib file that needs no other."""
         preamble = self._database.preamble.strip() + "".join(
-            rf"\providecommand{{\{name}}}{{{text}}}" for name, text in self._unknown_macros.items() if name.isalpha()
+            rf"\providecommand{{\{name}}}{{{text}}}"
+            for name, text in self._unknown_macros.items()
+            if name.isalpha()
         )
         entries = [as_bibtex(self._cited[key][0], Converter(self._database.preamble)) for key in self.works()]
         return "\n".join([f"@preamble{{{{{preamble}}}}}\n", *entries] if preamble else entries)

@@ -94,7 +94,10 @@ def _read_bibliographies(draft: Draft, matter: FrontMatter) -> None:
     for item in matter.items("bibliography"):
         if name := item.plain():
             path = draft.reader.path(name)
-            draft.bibliography.read(draft.reader.text(path, named_at=item.place), shown(path))
+            source = draft.reader.text(
+                path, item.place, errors="surrogateescape"
+            )  # only cited entries matter
+            draft.bibliography.read(source, shown(path))
 
 
 def _cite_silently(draft: Draft, matter: FrontMatter) -> list[str]:

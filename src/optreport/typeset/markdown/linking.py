@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from optreport.typeset import tree
-from optreport.typeset.bibliography.works import Run, Work
+from optreport.typeset.bibliography.text import Run
+from optreport.typeset.bibliography.works import Work
 from optreport.typeset.faults import Place
 from optreport.typeset.markdown.draft import Draft
 from optreport.typeset.math import formulas
