@@ -8,9 +8,10 @@ from pandas import DataFrame
 from timing import Result, faster, race
 
 from optreport.arrays import Array
-from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic, sgd
+from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic
 from optreport.course.part_one.data import single_dataset
 from optreport.course.part_one.matlab_stream import MatlabStream
+from optreport.course.part_one.sgd import batches as sgd
 from optreport.course.part_one.sweeps import seed_dataset
 from optreport.course.part_one.two_classes import Population, Sample
 from optreport.documents import projects

@@ -33,6 +33,7 @@ gradient_descent:
 
 logistic_regression:
   learning_rates: [1e-5, 1e-4, 0.001, 0.01, 0.1, 1]
+  larger_rates: [3, 10, 30] # those above the grid are tried too, but never chosen
   iterations: 1000
   sample_sizes: [10, 20, 100, 1000, 10000]
 
@@ -40,6 +41,7 @@ sgd: # runs at the rate chosen for logistic regression
   batch_sizes: [1, 10, 20, 50, 100]
   iterations: 1000
   target_progress: 0.95 # work is counted until this share of the possible decrease is made
+  work_runs: 5 # the work is the median of this many runs
 
 hinge_descent:
   learning_rates: [1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10]

@@ -10,11 +10,10 @@ from scipy import stats
 from support import QUICK, merged
 
 from optreport.course.part_one.fits import choice, progress
-from optreport.course.part_one.sgd import sgd_batches
-from optreport.course.part_one.sweeps import ERRORS, outliers
+from optreport.course.part_one.sgd.batches import sgd_batches
+from optreport.course.part_one.sweeps import ERRORS
 from optreport.course.part_one.two_classes import best_linear_error
 from optreport.course.sections import PARTS
-from optreport.course.summaries import over_seeds
 
 
 def built(folder, **changes):
@@ -47,16 +46,18 @@ def test_another_population_with_awkward_sizes(tmp_path):
     assert "less than 23.98% of new rows" in report  # Φ(−√2/2)
     assert report["closed_form_sizes"].test_mse_mean.iloc[-1] == pytest.approx(0.5, rel=0.1)
     assert "seed 1 alone" in report and "from that size on, SGD is GD" in report
-    assert "SGD saves no work" in report
+    assert "establish no saving of work" in report
     replication = (tmp_path / "results" / "replication.csv").read_text()
     assert replication == "table,row,column,statistic,published,computed\n"
     assert "cannot be compared with them" in report.text and "data.class_means" in report.text
-    assert "we reproduce" not in report and "recovered by fitting" not in report
+    assert "An appendix reproduces" not in report and "we recovered them" not in report
 
 
 def test_tiny_rates_claim_no_convergence(tmp_path):
     report = built(tmp_path, **all_rates([1e-7]))
-    assert "still far from that" in report and "has not reached the closed-form solution" in report
+    assert (
+        "The chosen run has not converged" in report and "has not reached the closed-form solution" in report
+    )
     assert "has converged" not in report and "finds the closed-form answer" not in report
 
 
@@ -73,9 +74,9 @@ def test_nothing_is_chosen_when_every_run_fails(tmp_path):
 def test_rounding_noise_is_no_lesson_and_separable_classes_have_no_minimum(tmp_path):
     report = built(tmp_path, seeds=6, data={"class_means": [[-5, -5], [5, 5]], "noise_variance": 0})
     assert 0 < report["closed_form_sizes"].test_mse_mean.max() < 1e-20
-    assert "seeds dominate" not in report and "noise floor" not in report and "too hopeful" not in report
+    assert "a few very bad fits" not in report and "noise floor" not in report and "too hopeful" not in report
     assert "the loss has no minimum" in report and "No slack is needed" in report
-    assert "above the minimum" not in report
+    assert "against a lower bound of" in report
 
 
 def test_two_test_rows_show_no_agreement_between_classifiers(tmp_path):
@@ -120,16 +121,6 @@ def test_summaries_count_diverged_runs_and_never_choose_them():
     assert found == pytest.approx([4, math.sqrt(12.5), 2.5, 1.75, 4.75, 2])
 
 
-@pytest.mark.parametrize(
-    ("errors", "dominated"),
-    [([1, 1, 1, 1, 9], True), ([1, 1, 1, 1, 2], False), ([1, 9], False), ([0, 0, 0, 0, 1e-30], False)],
-)
-def test_seeds_dominate_a_mean_only_among_several_and_above_rounding(errors, dominated):
-    assert (
-        bool(outliers(over_seeds(runs(a=errors), ["batch_size"], ERRORS), "batch_size", ERRORS)) == dominated
-    )
-
-
 def test_progress_tells_a_falling_loss_from_a_flat_or_noisy_one():
     steps = np.arange(1001)
 
@@ -141,6 +132,9 @@ def test_progress_tells_a_falling_loss_from_a_flat_or_noisy_one():
     assert verdict(1 + 1 / np.sqrt(1 + steps)) == (False, True)
     assert verdict(np.full(1001, 2.0)) == (False, False)
     assert verdict(1.5 + np.exp(-steps) + 0.01 * np.random.default_rng(0).random(1001)) == (False, False)
+    # A run that hops about, and whose last few recorded losses happen to fall.
+    hopping = np.r_[2, 1.5 + 0.01 * (np.arange(800) % 2), np.linspace(1.51, 1.5, 200)]
+    assert verdict(hopping) == (False, False)
 
 
 def test_the_linear_floor_against_the_closed_form_for_equal_variances():

@@ -1,18 +1,14 @@
-"""Part II with the default settings: its numbers against independent truth, its figures and its text."""
+"""Part II with the default settings: its numbers against independent truth, and its figures."""
 
 import numpy as np
 import pytest
-from part_two_support import Built, line
+from matplotlib.path import Path
+from part_two_support import line
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 
 from optreport.course.part_two import cross_validation, degrees, penalties, scaling, tuning
 from optreport.course.part_two.kernel_sets import Sets
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return Built(tmp_path_factory.mktemp("part_two"))
 
 
 def powers(report, x=None, degree=10, prescale=True):
@@ -24,35 +20,6 @@ def powers(report, x=None, degree=10, prescale=True):
 
 def handed_out(report, name):
     return np.loadtxt(report.folder / "results" / "data" / f"svm_{name}.csv", delimiter=",", skiprows=1)
-
-
-def test_the_text_says_what_the_tables_show(report):
-    for phrase in (
-        "The generated data below are not the assignment’s own",
-        "default seeds were picked",
-        "bias was planted",
-        "At degree 10 the RMSE is 7.275: the model overfits",
-        "has an RMSE of 1.538 to the true curve, against 7.275",
-        "at best 1.188 with ridge (λ = 0.01) and 1.188 with the lasso (λ = 0.1)",
-        "we picked the best λ with the true curve in hand",
-        "At λ = 1 it keeps the powers 0, 1, 2, 4 and 9. At λ = 10 only the intercept is left",
-        "five ridge weights change sign",
-        "goes from 96 to 4.1 × 1010",
-        "pre-scaling is necessary",
-        "all three solvers reach the same objective",
-        "At (λ, σ) = (0.1, 1) the model underfits",
-        "We choose (λ, σ) = (0.0001, 0.5)",
-        "on the edge of the grid, at the smallest λ",
-        "The probe (λ, σ) = (0.1, 2) scores exactly as “always +1”",
-        "It also scores 0.0% on set 2, but no better than 9.0%",
-        "The audit finds set 2 leaked",
-        "The audit finds set 4 skewed",
-        "Set 4 nevertheless picks the setting with the lowest test error",
-        "agree on average, but cross-validation is the more reliable",
-        "that is 0.029, close to the 0.030 that we found",
-        "This spread is over splits of one sample",
-    ):
-        assert phrase in report
 
 
 def test_the_points_lie_on_the_curve_that_the_text_writes_out(report):
@@ -96,21 +63,6 @@ def test_the_condition_numbers_are_those_of_the_ridge_problem(report):
     assert report["scaling_example"].condition_number.tolist() == pytest.approx(expected, rel=1e-4)
 
 
-def test_the_solver_in_the_text_finds_the_chosen_model(report):
-    rows, test = handed_out(report, "train"), handed_out(report, "test")
-    chosen = report["kernel_grid"].query("chosen == 1").iloc[0]
-    x, y, width = rows[:, :-1], rows[:, -1], 1 / (2 * chosen.sigma**2)
-    q = np.outer(y, y) * rbf_kernel(x, gamma=width) / chosen.penalty
-    step, nu = 1 / np.linalg.norm(q, 2), np.zeros(len(y))
-    for _ in range(report["kernel_solvers"].iterations[0]):
-        nu = np.clip(nu - step * (q @ nu + 1), -1 / len(y), 0)
-    primal = np.maximum(0, 1 + q @ nu).mean() + nu @ q @ nu / 2
-    assert primal == pytest.approx(chosen.objective, rel=2e-6)
-    assert primal + nu.sum() + nu @ q @ nu / 2 == pytest.approx(0, abs=1.01e-6 * primal)
-    predicted = np.sign(rbf_kernel(test[:, :-1], x, gamma=width) @ (-nu * y / chosen.penalty))
-    assert np.mean(predicted != test[:, -1]) == pytest.approx(chosen.test_error, abs=2e-4)
-
-
 def test_the_estimates_are_summarised_with_deviations_over_n(report):
     estimates, summary = report["kernel_estimates"], report["kernel_reliability"]
     assert summary.method.tolist() == ["k-fold", "holdout"] and summary.permutations.tolist() == [100, 100]
@@ -140,12 +92,10 @@ def test_the_figures_on_penalties_plot_the_solutions(report):
         x, y = line(axes, "$λ$ = 0.1").T
         assert y == pytest.approx(powers(report, x) @ weights.loc[q, 0.1].to_numpy())
 
-    lanes = report.drawn(penalties.weight_paths)[1].collections  # for each power: positive, negative
-    for power, weight in enumerate(weights.loc[1, 1]):
-        for lane, side in zip(lanes[2 * power : 2 * power + 2], (1, -1), strict=True):
-            corners = np.vstack([[[0, 0]], *(path.vertices for path in lane.get_paths())])
-            heights = corners[np.isclose(corners[:, 0], 1), 1] - power
-            assert (side * heights > 0).any() == (side * weight > 0)
+    lengths, counts = report.drawn(penalties.weight_paths)
+    solution = weights.loc[1, 1].to_numpy()
+    assert np.interp(1, *line(lengths, "lasso").T) == pytest.approx(np.linalg.norm(solution), rel=1e-4)
+    assert np.interp(1, *line(counts, "lasso").T) == pytest.approx(np.count_nonzero(solution))
 
     residuals, _ = report.drawn(penalties.penalty_convergence)
     run = report["polynomial_scaled"].query("q == 1 and penalty == 0.1").iloc[0]
@@ -171,14 +121,19 @@ def test_the_boundaries_are_the_models_in_the_slice(report):
         smoothest_fit_underfits=True,
         closest_fit_overfits=True,
     )
-    assert [axes.get_title().partition(":")[0] for axes in drawn] == ["Underfits", "Chosen", "Overfits"]
+    *drawn, _colour_bar = drawn
+    assert [axes.get_title().partition("\n")[0] for axes in drawn] == ["Underfits", "Chosen", "Overfits"]
     points = np.tile(np.median(rows[:, :-1], axis=0), (300, 1))
     points[:, :2] = np.random.default_rng(0).uniform(-0.95, 0.95, (300, 2))
     for axes, sigma, (_, coefficients) in zip(
         drawn, (1, 0.5, 0.25), report["kernel_coefficients"].items(), strict=True
     ):
         negative = rbf_kernel(points, rows[:, :-1], gamma=1 / (2 * sigma**2)) @ coefficients.to_numpy() < 0
-        assert np.mean(axes.collections[0].get_paths()[0].contains_points(points[:, :2]) == negative) > 0.99
+        bands = axes.collections[0].get_paths()[:3]  # those of the negative scores
+        # A band's outlines nest, so a point is in it if an odd number of them hold the point.
+        outlines = [Path(outline) for band in bands for outline in band.to_polygons()]
+        shaded = sum(outline.contains_points(points[:, :2]) for outline in outlines) % 2 == 1
+        assert np.mean(shaded == negative) > 0.99
 
 
 def test_the_histograms_count_every_estimate(report):

@@ -8,7 +8,15 @@ from part_two_support import SMALL, Built, plan
 from optreport.engine.launch import build
 from optreport.errors import InputError
 
-NEEDS_TRUTH = ["true_rmse", "test_error", "test_rows", "negative", "positive"]
+NEEDS_TRUTH = [
+    "true_rmse",
+    "test_error",
+    "best_test_error",
+    "worst_test_error",
+    "test_rows",
+    "negative",
+    "positive",
+]
 
 
 def given_back(data, sets=4):

@@ -6,15 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from part_two_support import Built, line
+from part_two_support import line
 from support import PROJECT, Pdf
 
-from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic, sgd
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return Built(tmp_path_factory.mktemp("default"), typeset=True, sections=None)
+from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic
+from optreport.course.part_one.sgd import batches
 
 
 @pytest.fixture(scope="module")
@@ -51,29 +47,9 @@ def test_the_body_has_the_right_results_where_the_publication_slipped(report):
     assert report["svm_boundaries"].objective.tolist() == pytest.approx([0.0476855, 0.0476864], abs=5.1e-8)
 
 
-def test_the_text_says_what_the_tables_show(report, pdf):
-    for phrase in (
-        "fitted to three of its tables, and following its slips, we reproduce 182 of the 182 numbers",
-        "less than 2.48% of new rows",
-        "A few seeds dominate the mean test MSE at 4 rows",
-        "the runs that diverge are exactly those above the limit",
-        "1 diverged diverged",
-        "GD has converged to the closed-form solution",
-        "has not converged: it ends 30% above the minimum, and is still falling",
-        "The model overfits when it has very few rows, and more rows cure that",
-        "We choose batches of 100",
-        "an error measured on 20,000 rows can stray 0.22%",
-        "def svm_lp_primal",
-        "subgradient descent need not converge",
-        "we can only infer the cause",
-    ):
-        assert phrase in pdf
-    assert re.search(r"we choose \S ?= ?0\.1\. After 10,000 steps .* smaller \S ?= ?0\.01,", report.body)
-    assert not pdf.has_unformatted_values
-
-
 def test_the_pdf_is_portable_and_ends_with_under_a_page_of_records(pdf):
     assert all(font.startswith("Report") for font in pdf.fonts)
+    assert len(pdf.reader.pages) < 30 and not pdf.has_unformatted_values
     assert "/CreationDate" not in pdf.reader.metadata
     longest_page = max(len(page.extract_text()) for page in pdf.reader.pages)
     assert 0 < len(pdf.text.rpartition("Provenance")[2]) < longest_page / 2
@@ -81,25 +57,12 @@ def test_the_pdf_is_portable_and_ends_with_under_a_page_of_records(pdf):
 
 def test_the_html_is_self_contained_and_every_source_exists(report):
     html = (report.folder / "report" / "report.html").read_text()
-    assert html.count("src=") == html.count('src="data:') > 15
+    figures = list((report.folder / "results" / "figures").glob("*.svg"))
+    assert html.count("src=") == html.count('src="data:') >= len(figures) > 0
     assert not re.findall(r'href="(?!#|data:)[^"]*', html)
     assert str(report.folder) not in html and str(PROJECT) not in html
     files = {file for cell in report["sources"].source for file in cell.split(", ")}
     assert len(files) > 25 and all((report.folder / "results" / file).is_file() for file in files)
-
-
-def test_the_solvers_as_the_text_gives_them_find_the_chosen_models(report, training):
-    x, targets, y = training
-    directions = {
-        "descent_rates": (1000, lambda theta: 2 * x.T @ (x @ theta - targets) / len(y)),
-        "logistic_rates": (1000, lambda theta: -(y / (1 + np.exp(y * (x @ theta)))) @ x / len(y)),
-        "hinge_rates": (10_000, lambda theta: -(y * (y * (x @ theta) < 1)) @ x / len(y)),
-    }
-    for name, (steps, direction) in directions.items():
-        chosen, theta = report[name].query("chosen == 1").iloc[0], np.zeros(3)
-        for _ in range(steps):
-            theta = theta - chosen.learning_rate * direction(theta)
-        assert theta == pytest.approx([chosen.b, chosen.w1, chosen.w2], rel=1e-9)
 
 
 def test_the_references_that_runs_are_measured_against(report, training):
@@ -108,20 +71,21 @@ def test_the_references_that_runs_are_measured_against(report, training):
     margins = y * (x @ [minimum.b, minimum.w1, minimum.w2])
     assert (y / (1 + np.exp(margins))) @ x / len(y) == pytest.approx([0, 0, 0], abs=1e-9)
     assert np.logaddexp(0, -margins).mean() == pytest.approx(minimum.objective)
+    at_start = np.linalg.eigvalsh(x.T @ x / (4 * len(y)))[-1]
+    at_minimum = np.linalg.eigvalsh((x.T / (2 + 2 * np.cosh(margins))) @ x / len(y))[-1]
+    assert report["logistic_curvature"].stability_limit.tolist() == pytest.approx(
+        [2 / at_start, 2 / at_minimum]
+    )
     smallest, _, largest = np.linalg.eigvalsh(2 * x.T @ x / len(y))
     assert f"The smallest curvature, {smallest:.3f}," in report and f"= {largest / smallest:.1f}" in report
     assert report["descent_stability"].stability_limit[0] == pytest.approx(2 / largest)
 
 
-def test_the_learning_curves_plot_the_sweeps(report):
+def test_the_learning_curve_plots_the_sweep(report):
     (axes,) = report.drawn(closed_form.regression_learning_curve)
     medians = report["closed_form_sweep"].groupby("samples").test_mse.median().reset_index()
     np.testing.assert_allclose(line(axes, "test"), medians)
     assert line(axes, "noise variance")[0, 1] == 0.05
-
-    (axes,) = report.drawn(logistic.logistic_learning_curve)
-    means = report["logistic_sweep"].groupby("training_rows").validation_error.mean().reset_index()
-    np.testing.assert_allclose(line(axes, "validation"), means)
 
 
 def test_the_loss_curves_end_at_the_tables_values_and_are_not_clipped(report):
@@ -138,15 +102,15 @@ def test_the_loss_curves_end_at_the_tables_values_and_are_not_clipped(report):
         np.testing.assert_allclose(curves[:, -1], rates.objective - minimum)
         assert grid.get_ylim()[0] <= curves.min() and curves.max() <= grid.get_ylim()[1]
 
-    whole, _ = report.drawn(sgd.sgd_losses)
+    whole, _ = report.drawn(batches.sgd_losses)
     ends = [line(whole, method)[-1, 1] for method in ("GD", "SGD")]
     assert ends == report["sgd_work"].objective.tolist()
 
 
 def test_each_drawn_boundary_is_where_its_models_score_is_zero(report):
     for figure, name in (
-        (linear_programme.classifier_lines, "classifier_boundaries"),
-        (hinge.svm_lines, "svm_boundaries"),
+        (linear_programme.classifier_lines, "classifiers_compared"),
+        (hinge.svm_lines, "hinge_models"),
     ):
         (axes,) = report.drawn(figure)
         drawn = {boundary.get_label(): boundary for boundary in axes.lines}

@@ -36,6 +36,7 @@ def test_one_section_of_a_variant_runs_only_what_it_needs(tmp_path):
     tables = {path.stem for path in (tmp_path / "results" / "tables").glob("*.csv")}
     assert tables - {"classes", "floors", "split_sizes", "findings", "sources"} == {
         "hinge_rates",
+        "hinge_models",
         "svm_programme",
         "svm_boundaries",
     }

@@ -1,15 +1,18 @@
-"""What the report's words mean in numbers."""
+"""What the report's words mean in numbers. Findings compare their evidence with these limits."""
 
 import math
+from collections.abc import Sequence
+from itertools import pairwise
 
-CONVERGED = 0.001  # of the possible decrease of a loss is left
-SAME_PARAMETERS = 5e-5  # apart: equal at the four decimals shown
-SAME_OBJECTIVE = 1e-4  # apart, relatively
-NEAR = 0.05  # apart, relatively
-SAME_BOUNDARY = 0.01  # of the test rows are classified differently
-DOMINATED = 0.25  # of a mean goes when the highest tenth of the seeds is left out
-CLEARLY = 1.5  # times as large
-STANDARD_ERRORS = 2  # within which a difference is put down to sampling
+CONVERGED = 0.001  # "converged": less than this share of the possible decrease of a loss is left
+SAME_PARAMETERS = 5e-5  # two numbers this close are equal at the four decimals shown
+SAME_OBJECTIVE = 1e-4  # "the same loss": the relative difference is at most this
+NEAR = 0.05  # "near": the relative difference is at most this
+SAME_BOUNDARY = 0.01  # "the same classifier": less than this share of the test rows is classified differently
+DOMINATED = 0.25  # "a few seeds dominate": leaving out the highest tenth lowers a mean by this share
+CLEARLY = 1.5  # "clearly larger": at least this many times as large
+ROUGHLY = 5  # "roughly in proportion": a ratio varies by less than this factor
+STANDARD_ERRORS = 2  # "within sampling error": a difference is at most this many standard errors
 ROUNDING = 1e-12  # a loss or a difference below this is rounding noise
 
 
@@ -18,11 +21,27 @@ def error_noise(error: float, *sizes: int) -> float:
     return STANDARD_ERRORS * math.sqrt(error * (1 - error) * sum(1 / size for size in sizes))
 
 
+def gap_noise(first: float, first_rows: int, second: float, second_rows: int) -> float:
+    """How far sampling alone sets two measured error rates apart, if their true rates are equal."""
+    pooled = (first * first_rows + second * second_rows) / (first_rows + second_rows)
+    return error_noise(pooled, first_rows, second_rows)
+
+
 def mse_noise(mse: float, *sizes: int) -> float:
-    """The same for a mean squared error, whose Gaussian residuals give each term a variance of 2·mse²."""
+    """How far sampling alone moves an MSE. With Gaussian residuals each term has the variance 2·mse²."""
     return STANDARD_ERRORS * mse * math.sqrt(2 * sum(1 / size for size in sizes))
 
 
 def ratio(top: float, bottom: float) -> float:
     """A quotient that a zero or missing denominator does not break."""
     return top / bottom if bottom else math.inf if top > 0 else math.nan
+
+
+def in_proportion(steps: Sequence[float], condition_numbers: Sequence[float]) -> bool:
+    """Whether the steps rise whenever the condition number does, and roughly in proportion to it."""
+    runs = sorted(zip(condition_numbers, steps, strict=True))
+    if len(runs) < 2 or not runs[-1][0] > ROUGHLY * runs[0][0]:
+        return False  # too narrow a range shows no law
+    shares = [count / condition for condition, count in runs]
+    rising = all(earlier < later for (_, earlier), (_, later) in pairwise(runs))
+    return rising and max(shares) < ROUGHLY * min(shares)

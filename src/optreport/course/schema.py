@@ -46,6 +46,7 @@ class GradientDescent(Section):
 
 class LogisticRegression(Section):
     learning_rates: PositiveGrid
+    larger_rates: Annotated[list[Positive], Meta(max_length=10)]
     iterations: Budget
     sample_sizes: SizeGrid
 
@@ -54,6 +55,7 @@ class Sgd(Section):
     batch_sizes: Annotated[list[Count], GRID]
     iterations: Annotated[int, Meta(ge=1, le=10**5)]
     target_progress: Fraction
+    work_runs: Annotated[int, Meta(ge=1, le=100)]
 
 
 class HingeDescent(Section):

@@ -19,7 +19,7 @@ from optreport.errors import InputError
 Config = dict[str, Any]
 Find = Callable[[str, str], Path]
 
-GRIDS = ("learning_rates", "sample_sizes", "batch_sizes", "degrees", "penalties", "sigmas")
+GRIDS = ("learning_rates", "larger_rates", "sample_sizes", "batch_sizes", "degrees", "penalties", "sigmas")
 # A floor on the rows that a seed draws, so that an edit to one sweep's sizes seldom touches the others.
 LEAST_CAPACITY = 10_000
 

@@ -31,9 +31,9 @@ def side_by_side(models: Mapping[str, Series | None], test: Sample) -> DataFrame
     )
 
 
-def alike(models: DataFrame, test_rows: int, **more: object) -> Evidence:
-    """Whether the others classify as the first does. A test set too small to show that does not count."""
-    return compare(models.disagreement[1:].max(), "<", SAME_BOUNDARY - 1 / test_rows, **more)
+def alike(disagreement: float, test_rows: int, **more: object) -> Evidence:
+    """Whether two classifiers are practically one. A test set too small to show that does not count."""
+    return compare(disagreement, "<", SAME_BOUNDARY - 1 / test_rows, **more)
 
 
 @table

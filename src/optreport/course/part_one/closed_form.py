@@ -1,5 +1,6 @@
 """Linear regression in closed form, on two samples and over a range of sample sizes."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,15 +8,17 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from optreport import Evidence, compare, experiment, figure, finding, options, table
-from optreport.course.limits import CLEARLY, NEAR, SAME_PARAMETERS
+from optreport.course.limits import CLEARLY, DOMINATED, NEAR, SAME_PARAMETERS, STANDARD_ERRORS
 from optreport.course.part_one.fits import PARAMETERS, Row, named
-from optreport.course.part_one.plots import learning_curve
-from optreport.course.part_one.sweeps import SeedDataset, outliers
+from optreport.course.part_one.plots import COUNTS, REFERENCE_LINE
+from optreport.course.part_one.sweeps import SeedDataset
 from optreport.course.part_one.two_classes import Samples
 from optreport.course.summaries import over_seeds
+from optreport.plotting import logarithmic, panels
 from optreport.solvers.closed_form import least_squares
 
 MSES = ["training_mse", "test_mse"]
+FEWEST_SEEDS_TO_TRIM = 5  # with fewer, the highest is no outlier
 
 
 @experiment
@@ -52,29 +55,47 @@ def closed_form_sizes(closed_form_sweep: DataFrame) -> DataFrame:
 
 @figure
 def regression_learning_curve(closed_form_sizes: DataFrame, floors: DataFrame) -> Figure:
-    sizes, curves = closed_form_sizes, {"training_mse_median": "training", "test_mse_median": "test"}
-    drawing, axes = learning_curve(sizes, "samples", curves, floors.noise_variance[0], "noise variance")
-    for metric, median in zip(MSES, axes.lines, strict=False):
-        quartiles = sizes[f"{metric}_q1"], sizes[f"{metric}_q3"]
+    drawing, (axes,) = panels(height=1.9)
+    sizes = closed_form_sizes
+    for part, marker in (("training", "o"), ("test", "s")):
+        (median,) = axes.plot(sizes.samples, sizes[f"{part}_mse_median"], marker=marker, label=part)
+        quartiles = sizes[f"{part}_mse_q1"], sizes[f"{part}_mse_q3"]
         axes.fill_between(sizes.samples, *quartiles, color=median.get_color(), alpha=0.18, linewidth=0)
-    axes.set_ylabel("mean squared error")
+    axes.axhline(floors.noise_variance[0], label="noise variance", **REFERENCE_LINE)
+    logarithmic(axes, "x")
+    axes.xaxis.set_major_formatter(COUNTS)
+    axes.set(xlabel="training rows", ylabel="mean squared error")
+    drawing.legend(loc="outside right center")
     return drawing
 
 
 @finding
 def small_sample_predicts_worse(closed_form_fits: DataFrame) -> Evidence:
-    """The fit to the small sample has a higher test MSE than the fit to the large one."""
-    large, small, _ = closed_form_fits.test_mse
-    return compare(small, ">", (1 + NEAR) * large + SAME_PARAMETERS)
+    """The small sample gives parameters further from the truth than the large one, and a higher test MSE."""
+    large, small, _ = closed_form_fits.itertuples()
+    further = small.largest_miss > large.largest_miss
+    worse = small.test_mse > (1 + NEAR) * large.test_mse + SAME_PARAMETERS
+    return Evidence(further and worse, small=small.test_mse, large=large.test_mse)
 
 
 @finding
 def few_rows_flatter_training(closed_form_sizes: DataFrame, floors: DataFrame) -> Evidence:
-    """With the fewest rows, the median test MSE is well above the median training MSE."""
-    fewest = closed_form_sizes.iloc[0]
-    expected = floors.noise_variance[0] * max(0, 1 - len(PARAMETERS) / fewest.samples)
-    limit = CLEARLY * fewest.training_mse_median + SAME_PARAMETERS
-    return compare(fewest.test_mse_median, ">", limit, expected_training=expected)
+    """With the fewest rows, the training MSE is clearly below the noise variance, the test MSE above."""
+    fewest, noise = closed_form_sizes.iloc[0], floors.noise_variance[0]
+    below = CLEARLY * fewest.training_mse_mean + SAME_PARAMETERS < noise
+    return Evidence(below and fewest.test_mse_median > noise, training=fewest.training_mse_mean)
+
+
+@finding
+def fit_absorbs_noise(closed_form_sizes: DataFrame, floors: DataFrame) -> Evidence:
+    """With the fewest rows, n, the mean training MSE is (n − 3)/n of the noise variance, up to sampling."""
+    fewest, noise = closed_form_sizes.iloc[0], floors.noise_variance[0]
+    freedom = max(0, fewest.samples - len(PARAMETERS))
+    expected = noise * freedom / fewest.samples
+    # The residuals' sum of squares is the noise variance times a χ² with that many degrees of freedom.
+    standard_error = noise * math.sqrt(2 * freedom / fewest.seeds) / fewest.samples
+    miss = abs(fewest.training_mse_mean - expected)
+    return compare(miss, "<", STANDARD_ERRORS * standard_error, expected=expected)
 
 
 @finding
@@ -83,13 +104,15 @@ def mses_reach_noise(closed_form_sizes: DataFrame, floors: DataFrame) -> Evidenc
     noise, sizes = floors.noise_variance[0], closed_form_sizes.set_index("samples")
     distance = (sizes[["training_mse_mean", "test_mse_mean"]] - noise).abs().max(axis="columns")
     limit = NEAR * noise + SAME_PARAMETERS
-    near_from_here_on = distance[::-1].cummax() <= limit
-    return compare(
-        distance.iloc[-1], "≤", limit, enough=float(near_from_here_on[lambda near: near].index.min())
-    )
+    worst_from_here_on = distance[::-1].cummax()
+    enough = worst_from_here_on.index[worst_from_here_on <= limit].min()
+    return compare(distance.iloc[-1], "≤", limit, enough=float(enough), within=NEAR)
 
 
 @finding
-def regression_outliers(closed_form_sizes: DataFrame) -> Evidence:
-    """A few seeds dominate a mean of the regression sweep."""
-    return outliers(closed_form_sizes, "samples", MSES)
+def unlucky_seeds_dominate(closed_form_sizes: DataFrame) -> Evidence:
+    """With the fewest rows, the mean test MSE owes much to the worst tenth of the seeds."""
+    fewest = closed_form_sizes.iloc[0]
+    if fewest.seeds < FEWEST_SEEDS_TO_TRIM or fewest.test_mse_mean < SAME_PARAMETERS:
+        return Evidence(False)
+    return compare(1 - fewest.test_mse_trimmed_mean / fewest.test_mse_mean, ">", DOMINATED)

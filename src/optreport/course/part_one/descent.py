@@ -1,13 +1,15 @@
 """Linear regression by gradient descent: the grid of rates at two budgets, against the closed form."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from optreport import Evidence, compare, experiment, figure, finding, options, table
-from optreport.course.limits import SAME_PARAMETERS, mse_noise
+from optreport.course.limits import CLEARLY, NEAR, SAME_PARAMETERS, mse_noise
 from optreport.course.part_one.fits import (
     PARAMETERS,
     Row,
@@ -25,7 +27,7 @@ from optreport.functions.least_squares import LeastSquares, mean_squared_error
 from optreport.plotting import panels
 from optreport.solvers.closed_form import least_squares
 from optreport.solvers.convergence import Spectrum
-from optreport.solvers.fit import Stopping
+from optreport.solvers.fit import Status, Stopping
 from optreport.solvers.gradient_descent import gradient_descent
 
 
@@ -97,6 +99,28 @@ def descent_stability(
     )
 
 
+@table
+def descent_curvature(single_dataset: Samples) -> DataFrame:
+    """The extreme eigenvalues of the Hessian. The condition number is infinite if one of them is zero."""
+    spectrum = Spectrum(_loss(single_dataset["training"]))
+    largest, smallest = spectrum.curvatures[[0, -1]]
+    curvatures = {"largest": largest, "smallest": smallest if spectrum.full_rank else 0.0}
+    rates = {"stability_limit": spectrum.stability_limit, "fastest_rate": 2 / (largest + smallest)}
+    return DataFrame([curvatures | {"condition_number": spectrum.condition_number} | rates])
+
+
+@table
+def descent_budgets(
+    descent_rates: DataFrame, descent_rates_long: DataFrame, descent_stability: DataFrame
+) -> DataFrame:
+    """Both budgets side by side, with the steps that each stable rate is predicted to need."""
+    shown = ["training_mse", "validation_mse", "chosen"]
+    short, long = descent_rates[shown].add_prefix("short_"), descent_rates_long[shown].add_prefix("long_")
+    both = descent_rates[["learning_rate"]].join([short, long])
+    needed = descent_stability.steps_needed.where(descent_stability.stable == 1)
+    return both.assign(chosen=both.short_chosen | both.long_chosen, steps_needed=needed)
+
+
 @figure
 def descent_losses(descent_curves: DataFrame, descent_parameters: DataFrame) -> Figure:
     drawing, (axes,) = panels(height=2.3)
@@ -115,32 +139,45 @@ def descent_rate_chosen(descent_rates: DataFrame) -> Evidence:
 
 @finding
 def more_steps_allow_smaller_rate(descent_rates: DataFrame, descent_rates_long: DataFrame) -> Evidence:
-    """The rate chosen for the long budget is smaller than that for the short one."""
+    """With the long budget a smaller rate is chosen, which validates as well as the short one's choice."""
     short, long = chosen(descent_rates), chosen(descent_rates_long)
     if short is None or long is None:
         return Evidence(False)
-    return compare(long.learning_rate, "<", short.learning_rate)
+    caught_up = long.validation_mse <= short.validation_mse + 2 * SAME_PARAMETERS
+    return Evidence(caught_up and long.learning_rate < short.learning_rate, rate=long.learning_rate)
 
 
 @finding
-def minimiser_is_unique(single_dataset: Samples) -> Evidence:
+@options(config="gradient_descent")
+def rate_trades_against_steps(
+    descent_rates: DataFrame, descent_rates_long: DataFrame, iterations: int, long_iterations: int
+) -> Evidence:
+    """Unfinished runs with the same product of rate and steps end at nearly the same training MSE."""
+    lowest = descent_rates_long.training_mse.min()
+    unfinished = descent_rates[descent_rates.training_mse > CLEARLY * lowest + SAME_PARAMETERS]
+    pairs = [
+        (short, long)
+        for short, long in product(unfinished.itertuples(), descent_rates_long.itertuples())
+        if math.isclose(short.learning_rate * iterations, long.learning_rate * long_iterations)
+    ]
+    if not pairs:
+        return Evidence(False)
+    agree = all(math.isclose(short.training_mse, long.training_mse, rel_tol=NEAR) for short, long in pairs)
+    short, long = pairs[-1]
+    return Evidence(agree, pairs=len(pairs), short_rate=short.learning_rate, long_rate=long.learning_rate)
+
+
+@finding
+def minimiser_is_unique(descent_curvature: DataFrame) -> Evidence:
     """The training MSE curves upwards in every direction."""
-    training = single_dataset["training"]
-    spectrum = Spectrum(mean_squared_error(training.design, training.targets))
-    largest, smallest = spectrum.curvatures[[0, -1]]
-    return Evidence(
-        bool(spectrum.full_rank),
-        smallest_curvature=smallest,
-        condition_number=spectrum.condition_number,
-        fastest_rate=2 / (largest + smallest),
-    )
+    return compare(descent_curvature.smallest[0], ">", 0)
 
 
 @finding
 def limit_explains_divergence(descent_rates: DataFrame, descent_stability: DataFrame) -> Evidence:
     """The runs that diverged within the short budget are exactly those above the stability limit."""
     unstable = descent_stability.stable == 0
-    return Evidence(bool(unstable.any() and unstable.equals(descent_rates.status == "diverged")))
+    return Evidence(unstable.any() and unstable.equals(descent_rates.status == Status.DIVERGED))
 
 
 @finding

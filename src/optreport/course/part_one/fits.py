@@ -9,7 +9,7 @@ from pandas import DataFrame, Series, concat
 
 from optreport import Evidence, compare
 from optreport.arrays import Array
-from optreport.course.limits import CONVERGED, NEAR, ROUNDING, SAME_PARAMETERS, ratio
+from optreport.course.limits import CONVERGED, ROUNDING, SAME_PARAMETERS, ratio
 from optreport.course.part_one.two_classes import Sample, Samples
 from optreport.functions.protocols import Differentiable
 from optreport.solvers.fit import Fit, Status, curve_steps
@@ -19,6 +19,7 @@ Row = dict[str, Any]
 
 PARAMETERS = ["b", "w1", "w2"]
 DECIMALS_COMPARED = 4
+FEWEST_CHANGES_FOR_A_TREND = 20
 
 
 def named(theta: Array | Sequence[float]) -> Row:
@@ -66,7 +67,7 @@ def try_rates(
 
 
 def choice(rows: DataFrame, validation: str, training: str) -> Series:
-    """1 for the first row with the lowest validation score at four decimals, and then training score."""
+    """Marks with 1 the first row with the lowest validation score. A tie goes to the lower training score."""
     # Through twelve decimals, so that equal means round alike whatever the order of their sums.
     scores = rows[[validation, training]].dropna().map(lambda x: round(round(x, 12), DECIMALS_COMPARED))
     best = scores.sort_values([validation, training], kind="stable").index[:1]
@@ -74,6 +75,7 @@ def choice(rows: DataFrame, validation: str, training: str) -> Series:
 
 
 def chosen(rows: DataFrame) -> Series | None:
+    """The row that `choice` marked. There is none if every run diverged."""
     marked = rows if rows.empty else rows[rows.chosen == 1]
     return None if marked.empty else marked.iloc[0]
 
@@ -95,21 +97,10 @@ def progress(curve: DataFrame, minimum: float, **more: object) -> Evidence:
     """Whether a run converged. A tiny rate gives a flat curve too, so the test is the way left to go."""
     start, end = curve.loss.iloc[[0, -1]]
     left = ratio(end - minimum, start - minimum) if end - minimum > ROUNDING else 0.0
-    done = curve.step / curve.step.max()
-    earlier, latest = curve.loss[(done > 0.8) & (done <= 0.9)], curve.loss[done > 0.9]
-    return compare(
-        left,
-        "<",
-        CONVERGED,
-        start=start,
-        end=end,
-        minimum=minimum,
-        made=1 - left,
-        near=bool(left < NEAR),
-        above=end / minimum - 1 if minimum > SAME_PARAMETERS else math.nan,
-        falling=bool(earlier.mean() - latest.mean() > latest.std(ddof=0) + ROUNDING),
-        **more,
-    )
+    # A curve holds only some of the steps. A few of them can fall by chance in a run that hops.
+    changes = curve.loss[curve.step >= curve.step.max() / 2].diff().dropna()
+    falling = len(changes) >= FEWEST_CHANGES_FOR_A_TREND and (changes < 0).all()
+    return compare(left, "<", CONVERGED, end=end, minimum=minimum, falling=bool(falling), **more)
 
 
 def chosen_progress(rates: DataFrame, curves: DataFrame, minimum: float) -> Evidence:

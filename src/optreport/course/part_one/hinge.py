@@ -1,12 +1,13 @@
 """The linear SVM by subgradient descent on the hinge loss, against the linear programme."""
 
+import math
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from optreport import Evidence, compare, experiment, figure, finding, options, table
-from optreport.course.limits import ROUNDING, SAME_OBJECTIVE, SAME_PARAMETERS
+from optreport.course.limits import CLEARLY, ROUNDING, SAME_OBJECTIVE, SAME_PARAMETERS
 from optreport.course.part_one.boundaries import alike, side_by_side
 from optreport.course.part_one.fits import (
     PARAMETERS,
@@ -21,6 +22,7 @@ from optreport.course.part_one.linear_programme import solved_on
 from optreport.course.part_one.plots import chosen_and_all_rates, lines_over_points
 from optreport.course.part_one.two_classes import Samples
 from optreport.functions.margin_losses import HingeLoss
+from optreport.solvers.fit import Status
 
 
 @experiment
@@ -44,14 +46,27 @@ def svm_boundaries(single_dataset: Samples, svm_programme: DataFrame, hinge_rate
     )
 
 
+@table
+def hinge_models(single_dataset: Samples, svm_programme: DataFrame, hinge_rates: DataFrame) -> DataFrame:
+    """The linear programme, the chosen run and, if it is another, the run with the lowest loss."""
+    models = {"linear programme": solved_on(svm_programme, "training split")}
+    if (best := chosen(hinge_rates)) is not None:
+        models["chosen run"] = best
+        lowest = hinge_rates.loc[hinge_rates.objective.idxmin()]
+        if lowest.objective < best.objective:
+            models["lowest run"] = lowest
+    rates = [model.get("learning_rate", math.nan) for model in models.values()]
+    return side_by_side(models, single_dataset["test"]).assign(learning_rate=rates)
+
+
 @figure
 def hinge_losses(hinge_curves: DataFrame, hinge_rates: DataFrame, svm_boundaries: DataFrame) -> Figure:
     return chosen_and_all_rates(hinge_curves, hinge_rates, svm_boundaries.objective[0], "mean hinge loss")
 
 
 @figure
-def svm_lines(svm_boundaries: DataFrame, class_points: DataFrame) -> Figure:
-    return lines_over_points(svm_boundaries, class_points)
+def svm_lines(hinge_models: DataFrame, class_points: DataFrame) -> Figure:
+    return lines_over_points(hinge_models, class_points)
 
 
 @finding
@@ -81,7 +96,7 @@ def some_hinge_run_converged(
 @finding
 def hinge_keeps_hopping(hinge_rates: DataFrame, hinge_curves: DataFrame) -> Evidence:
     """At the largest rate that did not diverge, the loss still rises at times in the run’s last fifth."""
-    finished = hinge_rates[hinge_rates.status != "diverged"]
+    finished = hinge_rates[hinge_rates.status != Status.DIVERGED]
     if finished.empty:
         return Evidence(False)
     run = finished.iloc[-1]
@@ -102,7 +117,6 @@ def hinge_reaches_programme(svm_boundaries: DataFrame) -> Evidence:
         descent - exact,
         "≤",
         limit,
-        within=SAME_OBJECTIVE,
         separable=bool(exact < ROUNDING),
         parameter_miss=miss,
         parameters_differ=bool(miss > SAME_PARAMETERS),
@@ -111,5 +125,14 @@ def hinge_reaches_programme(svm_boundaries: DataFrame) -> Evidence:
 
 @finding
 def svms_classify_alike(svm_boundaries: DataFrame, split_sizes: DataFrame) -> Evidence:
-    """Subgradient descent classifies nearly every test row as the linear programme does."""
-    return alike(svm_boundaries, split_sizes.test[0])
+    """The chosen run classifies nearly every test row as the linear programme does."""
+    return alike(svm_boundaries.disagreement[1:].max(), split_sizes.test[0])
+
+
+@finding
+def lowest_run_classifies_closer(hinge_models: DataFrame, hinge_converged: Evidence) -> Evidence:
+    """The chosen run has not converged, and the lowest run's predictions are clearly nearer the LP's."""
+    if len(hinge_models) < 3 or hinge_converged:
+        return Evidence(False)
+    _, chosen_run, lowest_run = hinge_models.disagreement
+    return compare(chosen_run, ">", CLEARLY * lowest_run, lowest=lowest_run)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame, Series
 
 from optreport import Evidence, compare, experiment, figure, finding, table
-from optreport.course.limits import SAME_PARAMETERS, error_noise
+from optreport.course.limits import CLEARLY, SAME_PARAMETERS, error_noise
 from optreport.course.part_one.boundaries import alike, side_by_side
 from optreport.course.part_one.fits import Row, chosen, parameters_of, scored
 from optreport.course.part_one.plots import lines_over_points
@@ -38,22 +38,54 @@ def solved_on(svm_programme: DataFrame, data: str) -> Series:
     return svm_programme[(svm_programme.form == "dual") & (svm_programme.data == data)].iloc[0]
 
 
+def _sgd_run(sgd_work: DataFrame) -> Series | None:
+    return None if sgd_work.empty else sgd_work.set_index("method").loc["SGD"]
+
+
 @table
 def classifier_boundaries(
     single_dataset: Samples, svm_programme: DataFrame, logistic_rates: DataFrame, sgd_work: DataFrame
 ) -> DataFrame:
-    """The boundaries of the SVM and of logistic regression, scored on one test set."""
+    """The boundaries as Lee compares them, with the SVM trained on the whole sample."""
     models = {
         "SVM (LP)": solved_on(svm_programme, "whole sample"),
-        "logistic (SGD)": None if sgd_work.empty else sgd_work.set_index("method").loc["SGD"],
+        "logistic (SGD)": _sgd_run(sgd_work),
         "logistic (GD)": chosen(logistic_rates),
     }
     return side_by_side(models, single_dataset["test"])
 
 
+@table
+def classifiers_compared(
+    single_dataset: Samples,
+    svm_programme: DataFrame,
+    logistic_minimum: DataFrame,
+    logistic_rates: DataFrame,
+    sgd_work: DataFrame,
+) -> DataFrame:
+    """The minimisers of both losses, and then the chosen runs, all on the same training and test rows."""
+    models = {
+        "SVM (LP)": solved_on(svm_programme, "training split"),
+        "logistic (Newton)": logistic_minimum.iloc[0],
+        "logistic (GD)": chosen(logistic_rates),
+        "logistic (SGD)": _sgd_run(sgd_work),
+    }
+    return side_by_side(models, single_dataset["test"])
+
+
+@table
+def svm_margins(single_dataset: Samples, svm_programme: DataFrame) -> DataFrame:
+    """How many training rows fall short of the SVM's margin of one, and how many just meet it."""
+    training, svm = single_dataset["training"], solved_on(svm_programme, "training split")
+    excess = training.labels * (training.design @ parameters_of(svm)) - 1
+    return DataFrame(
+        [{"short": np.sum(excess < -ON_THE_MARGIN), "met": np.sum(abs(excess) <= ON_THE_MARGIN)}]
+    )
+
+
 @figure
-def classifier_lines(classifier_boundaries: DataFrame, class_points: DataFrame) -> Figure:
-    return lines_over_points(classifier_boundaries, class_points)
+def classifier_lines(classifiers_compared: DataFrame, class_points: DataFrame) -> Figure:
+    return lines_over_points(classifiers_compared, class_points)
 
 
 @finding
@@ -64,22 +96,28 @@ def primal_and_dual_agree(svm_programme: DataFrame) -> Evidence:
 
 
 @finding
-def slack_is_needed(single_dataset: Samples, svm_programme: DataFrame) -> Evidence:
-    """No line separates the classes of the whole sample."""
-    whole, svm = single_dataset["whole"], solved_on(svm_programme, "whole sample")
-    margins = whole.labels * (whole.design @ parameters_of(svm))
-    support = int(np.count_nonzero(margins <= 1 + ON_THE_MARGIN))
-    return compare(svm.objective, ">", ON_THE_MARGIN, support_vectors=support)
+def slack_is_needed(svm_margins: DataFrame) -> Evidence:
+    """Some training rows fall short of the margin, so no line separates the classes."""
+    return compare(svm_margins.short[0], ">", 0, support_vectors=svm_margins.short[0] + svm_margins.met[0])
 
 
 @finding
 def svm_reaches_floor(svm_programme: DataFrame, floors: DataFrame, split_sizes: DataFrame) -> Evidence:
     """The SVM's test error is within sampling error of the best straight boundary's."""
-    error, floor = solved_on(svm_programme, "whole sample").test_error, floors.best_linear_error[0]
+    error, floor = solved_on(svm_programme, "training split").test_error, floors.best_linear_error[0]
     return compare(abs(error - floor), "≤", error_noise(floor, split_sizes.test[0]) + SAME_PARAMETERS)
 
 
 @finding
-def losses_classify_alike(classifier_boundaries: DataFrame, split_sizes: DataFrame) -> Evidence:
-    """Logistic regression classifies nearly every test row as the SVM does."""
-    return alike(classifier_boundaries, split_sizes.test[0])
+def losses_classify_alike(classifiers_compared: DataFrame, split_sizes: DataFrame) -> Evidence:
+    """The minimiser of the log-loss classifies nearly every test row as the SVM does."""
+    return alike(classifiers_compared.disagreement[1], split_sizes.test[0])
+
+
+@finding
+def unfinished_runs_stray(classifiers_compared: DataFrame, logistic_converged: Evidence) -> Evidence:
+    """The unconverged runs both differ from the SVM clearly more than the minimiser of their loss does."""
+    _, minimiser, *runs = classifiers_compared.disagreement
+    if not runs or logistic_converged:
+        return Evidence(False)
+    return compare(min(runs), ">", CLEARLY * minimiser, most=max(runs))

@@ -1,5 +1,6 @@
-"""Logistic regression by gradient descent: a grid of rates, the true minimum, and a range of sizes."""
+"""Logistic regression by gradient descent: a grid of rates and beyond, the true minimum, and sample sizes."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,35 +8,44 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from optreport import Evidence, compare, dataset, experiment, figure, finding, options, table
-from optreport.course.limits import CLEARLY, SAME_PARAMETERS, error_noise
+from optreport.course.limits import CLEARLY, CONVERGED, ROUNDING, SAME_PARAMETERS, error_noise, ratio
 from optreport.course.part_one.boundaries import alike, side_by_side
 from optreport.course.part_one.fits import (
     PARAMETERS,
     Row,
     chosen,
     chosen_progress,
+    loss_curve,
+    parameters_of,
     rate_choice,
     scored,
     split_of,
     try_rates,
 )
-from optreport.course.part_one.plots import chosen_and_all_rates, learning_curve
-from optreport.course.part_one.sweeps import ERRORS, SeedDataset, outliers
+from optreport.course.part_one.plots import chosen_and_all_rates
+from optreport.course.part_one.sweeps import ERRORS, SeedDataset, without_divergence
 from optreport.course.part_one.two_classes import Sample, Samples
 from optreport.course.summaries import over_seeds
 from optreport.functions.margin_losses import LogisticLoss
 from optreport.solvers.fit import Stopping
-from optreport.solvers.gradient_descent import gradient_descent
+from optreport.solvers.gradient_descent import gradient_descent, gradient_descent_grid
 from optreport.solvers.newton import newton
 
 ChosenRate = dict[str, float]  # empty if every run diverged
 
 # Far below anything that the report prints.
 REFERENCE_ACCURACY = Stopping(200, tolerance=1e-9, check_every=1)
+SAME_DIRECTION = 0.99  # the cosine of the angle between two parameter vectors is at least this
 
 
 def log_loss(training: Sample) -> LogisticLoss:
     return LogisticLoss(training.design, training.labels)
+
+
+def rates_from_the_top(learning_rates: Sequence[float], larger_rates: Sequence[float]) -> list[float]:
+    """The largest rate of the grid, and those of `larger_rates` that lie above it."""
+    top = max(learning_rates)
+    return [top, *(rate for rate in larger_rates if rate > top)]
 
 
 @experiment
@@ -64,6 +74,35 @@ def logistic_models(
     """The minimiser and the chosen run, on the same rows."""
     models = {"Newton’s method": logistic_minimum.iloc[0], "gradient descent": chosen(logistic_rates)}
     return side_by_side(models, single_dataset["test"])
+
+
+@table
+def logistic_curvature(single_dataset: Samples, logistic_minimum: DataFrame) -> DataFrame:
+    """The largest curvature of the log-loss, and the stability limit that it sets, at two points."""
+    loss = log_loss(single_dataset["training"])
+    points = {"start": np.zeros(3), "minimum": parameters_of(logistic_minimum.iloc[0])}
+    largest = {name: np.linalg.eigvalsh(loss.hessian_at(theta))[-1] for name, theta in points.items()}
+    return DataFrame(
+        {"point": name, "largest_curvature": curvature, "stability_limit": ratio(2, curvature)}
+        for name, curvature in largest.items()
+    )
+
+
+@experiment
+@options(config="logistic_regression")
+def logistic_larger_rates(
+    single_dataset: Samples, learning_rates: Sequence[float], larger_rates: Sequence[float], iterations: int
+) -> Iterator[Row]:
+    """Gradient descent at the top of the grid and above it, with the highest loss along each run."""
+    rates = rates_from_the_top(learning_rates, larger_rates)
+    loss, parts = log_loss(single_dataset["training"]), split_of(single_dataset)
+    fits = gradient_descent_grid(
+        loss, np.zeros(3), iterations, learning_rates=rates, record=range(iterations + 1)
+    )
+    for rate, fit in zip(rates, fits, strict=True):
+        yield {"learning_rate": rate, "highest_loss": loss_curve(fit).loss.max()} | scored(
+            fit, "error", parts
+        )
 
 
 @dataset
@@ -109,16 +148,6 @@ def logistic_losses(
     return chosen_and_all_rates(logistic_curves, logistic_rates, minimum, "mean log-loss")
 
 
-@figure
-def logistic_learning_curve(logistic_sizes: DataFrame, floors: DataFrame) -> Figure:
-    # Means: on a handful of rows most seeds make no error, and the medians are zero.
-    curves = {f"{part}_error_mean": part for part in ("training", "test", "validation")}
-    floor = floors.best_linear_error[0]
-    drawing, axes = learning_curve(logistic_sizes, "training_rows", curves, floor, "best straight line")
-    axes.set_ylabel("mean error rate")
-    return drawing
-
-
 @finding
 def logistic_rate_chosen(logistic_rates: DataFrame) -> Evidence:
     """A run of gradient descent on the log-loss did not diverge, so a rate was chosen."""
@@ -144,8 +173,47 @@ def logistic_boundary_settled(logistic_models: DataFrame, split_sizes: DataFrame
     """The chosen run classifies nearly every test row as Newton's solution does."""
     if len(logistic_models) == 1:
         return Evidence(False)
-    exact, run = (logistic_models[PARAMETERS] ** 2).sum(axis="columns") ** 0.5
-    return alike(logistic_models, split_sizes.test[0], shorter=bool(CLEARLY * run < exact))
+    return alike(logistic_models.disagreement[1], split_sizes.test[0])
+
+
+@finding
+def only_the_scale_is_left(logistic_models: DataFrame) -> Evidence:
+    """The chosen run's parameters point the way that Newton's do, but are clearly shorter."""
+    if len(logistic_models) == 1:
+        return Evidence(False)
+    exact, run = logistic_models[PARAMETERS].to_numpy(float)
+    exact_length, run_length = math.hypot(*exact), math.hypot(*run)
+    cosine, scale = ratio(exact @ run, exact_length * run_length), ratio(exact_length, run_length)
+    return Evidence(cosine >= SAME_DIRECTION and scale > CLEARLY, cosine=cosine, scale=scale)
+
+
+@finding
+def larger_rate_gets_closer(logistic_larger_rates: DataFrame, logistic_minimum: DataFrame) -> Evidence:
+    """A rate above the grid ends clearly nearer the minimum than the largest rate of the grid."""
+    start, minimum = logistic_minimum.start[0], logistic_minimum.objective[0]
+    top, above = logistic_larger_rates.iloc[0], logistic_larger_rates[1:].dropna(subset="objective")
+    if above.empty:
+        return Evidence(False)
+    converged = above[above.objective - minimum < CONVERGED * (start - minimum)]
+    best = converged.iloc[0] if len(converged) else above.loc[above.objective.idxmin()]
+    return compare(
+        top.objective - minimum,
+        ">",
+        CLEARLY * (best.objective - minimum) + SAME_PARAMETERS,
+        rate=best.learning_rate,
+        end=best.objective,
+        converged=len(converged) > 0,
+        climbs=bool(best.highest_loss > start + ROUNDING),
+        highest=best.highest_loss,
+    )
+
+
+@finding
+def flattening_allows_the_rate(larger_rate_gets_closer: Evidence, logistic_curvature: DataFrame) -> Evidence:
+    """That larger rate is above the stability limit at the start, and below the one at the minimum."""
+    at_start, at_minimum = logistic_curvature.stability_limit
+    allowed = larger_rate_gets_closer and at_start < larger_rate_gets_closer.rate < at_minimum
+    return Evidence(allowed, at_start=at_start, at_minimum=at_minimum)
 
 
 @finding
@@ -160,23 +228,38 @@ def logistic_reaches_floor(logistic_rates: DataFrame, floors: DataFrame, split_s
 
 
 @finding
-def logistic_overfits_few_rows(logistic_sizes: DataFrame) -> Evidence:
-    """With the fewest rows, the mean test error is well above the mean training error."""
-    usable = logistic_sizes.dropna()
-    if usable.empty:
+def logistic_overfits_few_rows(
+    logistic_sizes: DataFrame, floors: DataFrame, split_sizes: DataFrame
+) -> Evidence:
+    """With the fewest rows, the fit beats the best straight line in training and loses to it in the test."""
+    sizes, floor = without_divergence(logistic_sizes), floors.best_linear_error[0]
+    if sizes.empty:
         return Evidence(False, sizes=[])
-    overfits = usable.test_error_mean > CLEARLY * usable.training_error_mean + SAME_PARAMETERS
-    fewest = usable.iloc[0]
-    return Evidence(
-        bool(overfits.iloc[0]),
-        sizes=usable.samples.tolist(),
-        stops=len(usable) > 1 and not overfits.iloc[-1],
-        validation_rows=int(fewest.samples - fewest.training_rows),
-        noisy_validation=bool(fewest.validation_error_std > CLEARLY * fewest.test_error_std),
-    )
+    fewest = sizes.iloc[0]
+    above = fewest.test_error_mean > floor + error_noise(floor, split_sizes.test[0]) + SAME_PARAMETERS
+    return Evidence(above and fewest.training_error_mean <= floor, sizes=sizes.samples.tolist())
 
 
 @finding
-def logistic_outliers(logistic_sizes: DataFrame) -> Evidence:
-    """A few seeds dominate a mean of the logistic sweep."""
-    return outliers(logistic_sizes, "samples", ERRORS)
+def more_rows_reach_the_floor(
+    logistic_sizes: DataFrame, floors: DataFrame, split_sizes: DataFrame
+) -> Evidence:
+    """From some sample size on, the mean test error is within sampling error of the best straight line's."""
+    sizes, floor = without_divergence(logistic_sizes), floors.best_linear_error[0]
+    if sizes.empty:
+        return Evidence(False)
+    limit = floor + error_noise(floor, split_sizes.test[0]) + SAME_PARAMETERS
+    worst_from_here_on = sizes.test_error_mean[::-1].cummax()[::-1]
+    enough = sizes.training_rows[worst_from_here_on <= limit].min()
+    return compare(sizes.test_error_mean.iloc[-1], "≤", limit, enough=float(enough))
+
+
+@finding
+def few_rows_validate_badly(logistic_sizes: DataFrame) -> Evidence:
+    """With the fewest rows, the validation error varies clearly more over the seeds than the test error."""
+    sizes = without_divergence(logistic_sizes)
+    if sizes.empty:
+        return Evidence(False)
+    fewest = sizes.iloc[0]
+    limit = CLEARLY * fewest.test_error_std + SAME_PARAMETERS
+    return compare(fewest.validation_error_std, ">", limit, rows=int(fewest.samples - fewest.training_rows))

@@ -1,6 +1,5 @@
 """The kinds of figure that recur in Part I."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,34 +14,19 @@ from optreport.plotting import (
     GREEN,
     GREY,
     ORANGE,
+    PURPLE,
     RED,
     SKY,
     dots,
-    logarithmic,
     panels,
     shades,
     short,
     spaced,
 )
+from optreport.solvers.fit import Status
 
 COUNTS = "{x:,.7g}"  # also much quicker to draw than powers of ten
 REFERENCE_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
-
-
-def learning_curve(
-    sizes: DataFrame, x: str, curves: Mapping[str, str], floor: float, floor_name: str
-) -> tuple[Figure, Axes]:
-    """`curves` maps columns to their labels."""
-    figure, (axes,) = panels(height=2.1)
-    if not sizes.empty:
-        for (column, label), marker in zip(curves.items(), "os^", strict=False):
-            axes.plot(sizes[x], sizes[column], marker=marker, label=label)
-    axes.axhline(floor, label=floor_name, **REFERENCE_LINE)
-    logarithmic(axes, "x")
-    axes.xaxis.set_major_formatter(COUNTS)
-    axes.set_xlabel("training rows")
-    figure.legend(loc="outside right center")
-    return figure, axes
 
 
 def all_rates(axes: Axes, curves: DataFrame, less: float = 0) -> None:
@@ -51,9 +35,9 @@ def all_rates(axes: Axes, curves: DataFrame, less: float = 0) -> None:
     lowest, highest = start, start
     for index, (rate, colour) in enumerate(zip(rates, shades(len(rates)), strict=True)):
         run = curves[curves.learning_rate == rate]
-        diverged = run.status.iloc[0] == "diverged"
+        diverged = run.status.iloc[0] == Status.DIVERGED
         loss = np.clip(np.nan_to_num(run.loss - less, nan=np.inf), ROUNDING, 1e30)
-        label = f"γ = {short(rate)}" + " (diverged)" * diverged
+        label = f"γ = {short(rate)} (diverged)" if diverged else f"γ = {short(rate)}"
         axes.plot(run.step, loss, color=colour, linestyle=DASHES[index % 2], label=label)
         lowest, highest = min(lowest, loss.min()), max(highest, 2 * start if diverged else loss.max())
     axes.set_xscale("symlog", linthresh=1, linscale=0.4)  # logarithmic, with room for step 0
@@ -86,13 +70,15 @@ def chosen_and_all_rates(curves: DataFrame, rates: DataFrame, minimum: float, me
 
 
 def lines_over_points(models: DataFrame, points: DataFrame) -> Figure:
-    figure, (axes,) = panels(height=2.4)
+    figure, (axes,) = panels(height=2.1)
     for number, label, colour in ((1, -1, SKY), (2, 1, ORANGE)):
         rows = points[points.label == label]
         dots(axes, rows.x1.to_numpy(), rows.x2.to_numpy(), color=colour)
         axes.plot([], [], "o", color=colour, label=f"class {number}")
-    axes.set(xlabel="$x_1$", ylabel="$x_2$", xlim=axes.get_xlim(), ylim=axes.get_ylim())
-    for (_, model), colour, dashes in zip(models.iterrows(), ("black", RED, GREEN), DASHES, strict=False):
+    axes.set(xlabel="$x^{(1)}$", ylabel="$x^{(2)}$", xlim=axes.get_xlim(), ylim=axes.get_ylim())
+    for (_, model), colour, dashes in zip(
+        models.iterrows(), ("black", RED, GREEN, PURPLE), DASHES, strict=False
+    ):
         normal = parameters_of(model)[1:]
         if normal.any():
             foot = -model.b * normal / normal.dot(normal)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
 from optreport import Evidence, compare, dataset, experiment, figure, finding, options, table
-from optreport.course.limits import CLEARLY, STANDARD_ERRORS, ratio
+from optreport.course.limits import CLEARLY, STANDARD_ERRORS, gap_noise, ratio
 from optreport.course.part_two.kernel_fits import chosen_row
 from optreport.course.part_two.kernel_sets import Sets
 from optreport.course.summaries import STATISTICS, over_seeds
@@ -20,7 +20,7 @@ from optreport.solvers.fit import Status, Stopping
 from optreport.validation.svm_cross_validation import held_out_errors, shuffled_splits
 
 METHODS = {"k-fold": "Cross-validation", "holdout": "Holdout"}
-AS_PREDICTED = 0.25  # apart, relatively
+AS_PREDICTED = 0.25  # a spread is as predicted if it differs by less than this share
 
 
 @dataset
@@ -71,7 +71,7 @@ def kernel_reliability(kernel_estimates: DataFrame) -> DataFrame:
 @figure
 @options(config="kernel_svm")
 def estimate_histograms(kernel_estimates: DataFrame, holdout: int) -> Figure:
-    drawing, pair = panels(2, height=1.9, sharex=True, sharey=True)
+    drawing, pair = panels(2, height=1.7, sharex=True, sharey=True)
     finished = DataFrame(kernel_estimates, columns=["method", "error"]).dropna()
     pooled = finished.error.tolist() or [0]
     # A holdout's error comes in steps. Bins of whole steps, centred on them, show no false gaps.
@@ -90,12 +90,11 @@ def estimate_histograms(kernel_estimates: DataFrame, holdout: int) -> Figure:
 
 @finding
 def methods_were_repeated(kernel_reliability: DataFrame) -> Evidence:
-    """Each method has at least two finished estimates."""
+    """Each method has at least two estimates, and none was lost to an unfinished fit."""
     if kernel_reliability.empty:
         return Evidence(False)
-    return compare(
-        kernel_reliability.permutations.min(), ">", 1, unfinished=kernel_reliability.unfinished.sum()
-    )
+    unfinished = kernel_reliability.unfinished.sum()
+    return Evidence(kernel_reliability.permutations.min() > 1 and not unfinished, unfinished=unfinished)
 
 
 @finding
@@ -122,13 +121,31 @@ def folds_are_steadier(kernel_reliability: DataFrame, methods_were_repeated: Evi
 @finding
 @options(config="kernel_svm")
 def holdout_spread_is_binomial(
-    kernel_reliability: DataFrame, kernel_data: DataFrame, methods_were_repeated: Evidence, holdout: int
+    kernel_reliability: DataFrame, methods_were_repeated: Evidence, holdout: int
 ) -> Evidence:
     """The holdout's standard deviation is about that of counting errors among its rows."""
     if not methods_were_repeated:
         return Evidence(False)
-    folds_error, error = kernel_reliability.error_mean
+    error = kernel_reliability.error_mean[1]
     predicted = math.sqrt(error * (1 - error) / holdout)
-    of_sample = math.sqrt(folds_error * (1 - folds_error) / kernel_data.rows[0])
     miss = abs(ratio(kernel_reliability.error_std[1], predicted) - 1)
-    return compare(miss, "<", AS_PREDICTED, predicted=predicted, of_sample=of_sample)
+    return compare(miss, "<", AS_PREDICTED, predicted=predicted)
+
+
+@finding
+def folds_match_the_test_error(
+    kernel_reliability: DataFrame,
+    kernel_grid: DataFrame,
+    kernel_data: DataFrame,
+    methods_were_repeated: Evidence,
+) -> Evidence:
+    """Cross-validation's mean estimate is within sampling error of the chosen model's test error."""
+    chosen, (rows, test_rows) = chosen_row(kernel_grid), kernel_data.loc[0, ["rows", "test_rows"]]
+    if not methods_were_repeated or chosen is None:
+        return Evidence(False)
+    estimate = kernel_reliability.error_mean[0]
+    standard_error = math.sqrt(estimate * (1 - estimate) / rows)
+    if not test_rows:
+        return Evidence(False, standard_error=standard_error)
+    noise = gap_noise(estimate, rows, chosen.test_error, test_rows)
+    return compare(abs(estimate - chosen.test_error), "≤", noise, standard_error=standard_error)

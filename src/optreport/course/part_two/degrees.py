@@ -3,21 +3,24 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 from optreport import Evidence, compare, experiment, figure, finding, options
-from optreport.course.limits import CLEARLY, ratio
+from optreport.course.limits import CLEARLY, in_proportion, ratio
 from optreport.course.part_two.points import PolynomialProblem, draw_points
+from optreport.functions.features import PolynomialFeatures
 from optreport.functions.norms import Zero
 from optreport.plotting import BLUE, GREY, RED, logarithmic, panels, spaced
 from optreport.solvers.closed_form import least_squares
 from optreport.solvers.convergence import Spectrum
 from optreport.solvers.fit import Status, Stopping
 
-EXACT_FIT = 1e-8  # of the largest |y| is left at the points
+EXACT_FIT = 1e-8  # a fit passes through the points if its RMSE is below this share of the largest |y|
+NEARLY_ONE_POINT = 0.001  # two points nearly coincide if they are this share of the mean spacing apart
 
 
 @experiment
@@ -77,7 +80,7 @@ def degree_fits(
     shown = spaced(list(polynomial_degrees.itertuples()), 6)
     rows = math.ceil(len(shown) / 3)
     columns = math.ceil(len(shown) / rows)
-    drawing, grid = panels(columns, rows, height=0.6 + 1.45 * rows)
+    drawing, grid = panels(columns, rows, height=0.6 + 1.3 * rows)
     for axes, run in zip(grid, shown, strict=False):
         fit = polynomial_degree_fits[polynomial_degree_fits.degree == run.degree]
         draw_points(axes, polynomial_points, polynomial_truth)
@@ -98,7 +101,7 @@ def degree_fits(
 
 @figure
 def degree_costs(polynomial_degrees: DataFrame, polynomial_last_steps: DataFrame) -> Figure:
-    drawing, (errors, work) = panels(2, height=2.2)
+    drawing, (errors, work) = panels(2, height=2.05)
     exact, finished = polynomial_degrees, polynomial_degrees[polynomial_degrees.status == Status.CONVERGED]
     errors.plot(exact.degree, exact.training_rmse, "o-", color=GREY, label="at the points")
     if exact.true_rmse.notna().all():
@@ -130,25 +133,34 @@ def highest_degree_interpolates(polynomial_degrees: DataFrame, polynomial_points
     return Evidence(exact and highest.degree + 1 >= len(polynomial_points), points=len(polynomial_points))
 
 
-def _against_best(polynomial_degrees: DataFrame, place: int) -> Evidence:
-    run, best = (
-        polynomial_degrees.iloc[place],
-        polynomial_degrees.sort_values("true_rmse", kind="stable").iloc[0],
-    )
-    excess = ratio(run.true_rmse, best.true_rmse)
-    return compare(excess, ">", CLEARLY, best_degree=best.degree, best=best.true_rmse)
+def _best(polynomial_degrees: DataFrame) -> Series:
+    return polynomial_degrees.sort_values("true_rmse", kind="stable").iloc[0]
 
 
 @finding
 def highest_degree_overfits(polynomial_degrees: DataFrame) -> Evidence:
-    """The highest degree is clearly further from the true curve than the best degree."""
-    return _against_best(polynomial_degrees, -1)
+    """A lower degree, which fits the points no better, is clearly nearer the true curve than the highest."""
+    best = _best(polynomial_degrees)
+    excess = ratio(polynomial_degrees.true_rmse.iloc[-1], best.true_rmse)
+    return compare(excess, ">", CLEARLY, best_degree=best.degree, best=best.true_rmse)
+
+
+@finding
+def overfitting_needs_large_weights(polynomial_degrees: DataFrame) -> Evidence:
+    """The weights of the highest degree are clearly larger than those of the best degree."""
+    best = _best(polynomial_degrees).weight_norm
+    return compare(polynomial_degrees.weight_norm.iloc[-1], ">", CLEARLY * best, best=best)
 
 
 @finding
 def lowest_degree_underfits(polynomial_degrees: DataFrame) -> Evidence:
-    """The lowest degree is clearly further from the true curve than the best degree."""
-    return _against_best(polynomial_degrees, 0)
+    """The lowest degree is clearly worse than the best one, both at the points and between them."""
+    lowest, best = polynomial_degrees.iloc[0], _best(polynomial_degrees)
+    at_points, between = (
+        ratio(lowest.training_rmse, best.training_rmse),
+        ratio(lowest.true_rmse, best.true_rmse),
+    )
+    return Evidence(at_points > CLEARLY and between > CLEARLY, at_points=at_points, between=between)
 
 
 @finding
@@ -166,6 +178,32 @@ def steps_are_as_predicted(polynomial_degrees: DataFrame) -> Evidence:
 
 
 @finding
+def steps_follow_the_condition_number(polynomial_degrees: DataFrame) -> Evidence:
+    """The predicted steps rise with the condition number, and roughly in proportion to it."""
+    degrees = polynomial_degrees
+    return Evidence(in_proportion(degrees.predicted_iterations.tolist(), degrees.condition_number.tolist()))
+
+
+@finding
+@options(config="polynomial")
+def tolerance_ignores_a_direction(
+    polynomial_points: DataFrame, degrees: list[int], tolerance: float
+) -> Evidence:
+    """At the highest degree, the gradient along the flattest direction meets the tolerance from the start."""
+    x, y = polynomial_points.x.to_numpy(float), polynomial_points.y.to_numpy(float)
+    left, singular, _ = np.linalg.svd(PolynomialFeatures.prescaled(degrees[-1], x)(x), full_matrices=False)
+    return compare(abs(singular[-1] * left[:, -1] @ y), "<", tolerance)
+
+
+@finding
+def two_points_nearly_coincide(polynomial_points: DataFrame, polynomial_degrees: DataFrame) -> Evidence:
+    """Two values of x nearly coincide, and the highest degree needs both of them to fix its weights."""
+    gaps = np.diff(np.sort(polynomial_points.x))
+    needs_both = polynomial_degrees.degree.iloc[-1] + 1 == len(polynomial_points)
+    return Evidence(needs_both and gaps.min() < NEARLY_ONE_POINT * gaps.mean(), gap=gaps.min())
+
+
+@finding
 def degrees_are_left_unfinished(polynomial_degrees: DataFrame) -> Evidence:
     """Proximal gradient spends its budget at some degrees."""
     degrees = polynomial_degrees.degree[polynomial_degrees.status == Status.BUDGET_SPENT].tolist()
@@ -174,7 +212,8 @@ def degrees_are_left_unfinished(polynomial_degrees: DataFrame) -> Evidence:
 
 @finding
 def stopping_early_regularises(polynomial_degrees: DataFrame, polynomial_last_steps: DataFrame) -> Evidence:
-    """At the highest degree, the unfinished run is clearly nearer the true curve than the minimiser is."""
+    """The highest degree's unfinished run has clearly smaller weights and true error than its minimiser."""
     exact, stopped = polynomial_degrees.iloc[-1], polynomial_last_steps.iloc[-1]
-    gain = ratio(exact.true_rmse, stopped.true_rmse) if stopped.status == Status.BUDGET_SPENT else 1.0
-    return compare(gain, ">", CLEARLY)
+    gain, shrinkage = ratio(exact.true_rmse, stopped.true_rmse), ratio(exact.weight_norm, stopped.weight_norm)
+    unfinished = stopped.status == Status.BUDGET_SPENT
+    return Evidence(unfinished and gain > CLEARLY and shrinkage > CLEARLY, gain=gain, shrinkage=shrinkage)

@@ -16,7 +16,14 @@ from optreport.validation.selection import first_best
 from optreport.validation.svm_cross_validation import error_rate
 
 Setting = tuple[float, float]  # λ and σ
-TABLES = ("kernel_grid", "kernel_probes", "kernel_validation", "kernel_choices", "kernel_refit")
+TABLES = (
+    "kernel_grid",
+    "kernel_probes",
+    "kernel_probe_answers",
+    "kernel_validation",
+    "kernel_choices",
+    "kernel_refit",
+)
 
 
 def scores(points: Array, training: Array, sigma: float, coefficients: Array) -> Array:
@@ -65,6 +72,7 @@ def _fit(
 
 
 def chosen_row(rows: DataFrame) -> Series | None:
+    """The row that is marked as chosen. There is none if no fit finished."""
     return rows[rows.chosen == 1].iloc[0] if rows.chosen.any() else None
 
 
@@ -100,7 +108,7 @@ def kernel_grid(
     # Smoothest first: that is the order for warm starts, and for breaking ties.
     settings = [(penalty, sigma) for penalty in reversed(penalties) for sigma in reversed(sigmas)]
     grid, coefficients = _fit(samples | test, settings, stopping)
-    probed, _ = _fit(samples, [(penalty, sigma) for penalty, sigma in probes], stopping)
+    probed, probe_coefficients = _fit(samples, [(penalty, sigma) for penalty, sigma in probes], stopping)
     best = {n: first_best(grid[f"validation_{n}_error"].tolist()) for n in sets}
     used = kernel_audit.set[kernel_audit.chosen.idxmax()]
     grid["validation_error"] = grid[f"validation_{used}_error"]
@@ -117,6 +125,7 @@ def kernel_grid(
     return {
         "kernel_grid": grid,
         "kernel_probes": probed,
+        "kernel_probe_answers": _answers(samples["training"], probed, probe_coefficients),
         "kernel_validation": _errors_by_sample(samples, probed, chosen),
         "kernel_choices": _choices(kernel_audit, grid, best),
         "kernel_refit": refits,
@@ -134,6 +143,15 @@ def _errors_by_sample(
             "always_positive": np.mean(sample[:, -1] < 0),
             "always_negative": np.mean(sample[:, -1] > 0),
             "chosen_setting": math.nan if chosen is None else chosen[f"{name}_error"],
+        }
+
+
+def _answers(training: Array, probed: DataFrame, coefficients: Sequence[Array]) -> Iterator[dict[str, Any]]:
+    """The share of the training rows for which each probe answers +1."""
+    for number, (sigma, weights) in enumerate(zip(probed.sigma, coefficients, strict=True), 1):
+        yield {
+            "probe": number,
+            "positive_share": np.mean(scores(training[:, :-1], training, sigma, weights) >= 0),
         }
 
 

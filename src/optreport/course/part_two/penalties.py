@@ -2,20 +2,29 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
-from optreport import Evidence, compare, figure, finding, options
-from optreport.course.limits import CLEARLY, NEAR, ratio
+from optreport import Evidence, compare, figure, finding, options, table
+from optreport.course.limits import CLEARLY, NEAR, in_proportion, ratio
 from optreport.course.part_two.penalised import NORMS, SOLVERS, middle_penalty, ridge_condition_number
 from optreport.course.part_two.points import draw_points
-from optreport.plotting import BLUE, DASHES, GREY, RED, logarithmic, panels, shades, short, spaced
+from optreport.functions.features import PolynomialFeatures
+from optreport.plotting import BLUE, DASHES, RED, logarithmic, panels, shades, short, spaced
 from optreport.solvers.fit import Status
 
-MOST_EXAMPLES = 3
+MOST_EXAMPLES = 2
 
 
 def _solved(runs: DataFrame, q: int) -> DataFrame:
     return runs[(runs.q == q) & (runs.solution != "none")]
+
+
+@table
+def polynomial_kept_weights(polynomial_scaled_weights: DataFrame) -> DataFrame:
+    """The solutions that were reached, with an empty cell for each weight that is exactly zero."""
+    solved = polynomial_scaled_weights.dropna()
+    return solved.mask(solved == 0)
 
 
 @finding
@@ -32,9 +41,22 @@ def penalty_helps(polynomial_scaled: DataFrame, polynomial_degrees: DataFrame) -
 
 @finding
 def strongest_ridge_underfits(polynomial_scaled: DataFrame) -> Evidence:
-    """The strongest ridge is clearly further from the true curve than the best one."""
-    errors = _solved(polynomial_scaled, 2).true_rmse
-    return compare(ratio(errors.iloc[-1], errors.min()), ">", CLEARLY)
+    """The strongest ridge is clearly worse than the best one, both at the points and between them."""
+    ridge = _solved(polynomial_scaled, 2)
+    strongest, best = ridge.iloc[-1], ridge.sort_values("true_rmse", kind="stable").iloc[0]
+    at_points = ratio(strongest.training_rmse, best.training_rmse)
+    between = ratio(strongest.true_rmse, best.true_rmse)
+    return Evidence(at_points > CLEARLY and between > CLEARLY, at_points=at_points, between=between)
+
+
+@finding
+def penalty_shifts_the_level(polynomial_scaled_weights: DataFrame, polynomial_points: DataFrame) -> Evidence:
+    """The strongest ridge's mean at the points is markedly nearer zero than the mean of the targets."""
+    x, y = polynomial_points.x.to_numpy(float), polynomial_points.y.to_numpy(float)
+    _, penalty, *w = polynomial_scaled_weights[polynomial_scaled_weights.q == 2].iloc[-1]
+    level = np.mean(PolynomialFeatures.prescaled(len(w) - 1, x)(x) @ w)
+    shifted = abs(level) < abs(y.mean()) and abs(level - y.mean()) > NEAR * y.std()
+    return Evidence(shifted, penalty=penalty, fitted=level, targets=y.mean())
 
 
 @finding
@@ -65,26 +87,15 @@ def ridge_keeps_every_weight(polynomial_scaled: DataFrame, degrees: list[int]) -
 
 
 @finding
-def ridge_weights_change_sign(polynomial_scaled_paths: DataFrame) -> Evidence:
-    """Some ridge weights pass through zero as the penalty grows."""
-    paths = [
-        path.weight for _, path in polynomial_scaled_paths[polynomial_scaled_paths.q == 2].groupby("power")
-    ]
-    return compare(sum(path.min() < 0 < path.max() for path in paths), ">", 0)
-
-
-@finding
 def stronger_ridge_converges_sooner(polynomial_scaled: DataFrame) -> Evidence:
-    """Proximal gradient takes fewer steps for the strongest ridge than for the weakest."""
-    ridge = _solved(polynomial_scaled, 2)
-    weakest, strongest = ridge.iloc[0], ridge.iloc[-1]
-    return compare(
-        strongest.plain_iterations,
-        "<",
-        weakest.plain_iterations,
-        weakest_condition=ridge_condition_number(weakest),
-        strongest_condition=ridge_condition_number(strongest),
-    )
+    """Proximal gradient's finished ridge runs take steps roughly in proportion to the condition number."""
+    ridge = polynomial_scaled[
+        (polynomial_scaled.q == 2) & (polynomial_scaled.plain_status == Status.CONVERGED)
+    ]
+    steps = ridge.plain_iterations.tolist()
+    conditions = [ridge_condition_number(run) for run in ridge.itertuples()]
+    holds = in_proportion(steps, conditions)
+    return Evidence(holds, penalties=ridge.penalty.tolist(), conditions=conditions, steps=steps)
 
 
 @finding
@@ -112,7 +123,7 @@ MOST_PENALTIES = 5
 def penalty_fits(
     polynomial_scaled_fits: DataFrame, polynomial_points: DataFrame, polynomial_truth: DataFrame
 ) -> Figure:
-    drawing, pair = panels(2, height=2.3, sharey=True)
+    drawing, pair = panels(2, height=2.1, sharey=True)
     solutions = polynomial_scaled_fits[polynomial_scaled_fits.kind == "solution"]
     penalties = spaced(sorted(set(solutions.penalty)), MOST_PENALTIES)
     for axes, (q, name) in zip(pair, NORMS.items(), strict=True):
@@ -128,31 +139,24 @@ def penalty_fits(
 
 @figure
 def weight_paths(polynomial_scaled_paths: DataFrame) -> Figure:
-    """One lane for each weight, so that the paths cannot tangle."""
-    paths = polynomial_scaled_paths
-    powers = sorted(set(paths.power))
-    drawing, pair = panels(2, height=max(1.6, 0.8 + 0.17 * len(powers)), sharex=True, sharey=True)
-    for axes, (q, name) in zip(pair, NORMS.items(), strict=True):
-        for power, path in paths[paths.q == q].groupby("power"):
-            height = path.weight / (path.weight.abs().max() or 1)
-            # The root keeps a small weight visible beside the lane's largest.
-            edge = power + 0.46 * np.sign(height) * np.sqrt(height.abs())
-            axes.axhline(power, color="#cccccc", linewidth=0.5, zorder=0)
-            for side, colour in ((edge > power, BLUE), (edge < power, RED)):
-                axes.fill_between(
-                    path.penalty, power, edge, where=side, interpolate=True, color=colour, lw=0.4
-                )
-        if q not in set(paths.q):
-            axes.text(0.5, 0.5, "no run converged", ha="center", color=GREY, transform=axes.transAxes)
-        axes.set(title=name.capitalize(), xlabel="penalty $λ$")
-    logarithmic(pair[0], "x")
-    pair[0].set_yticks(powers, [f"$w_{{{power}}}$" for power in powers])
+    """The length of the weight vector, and the number of weights that are not zero, against the penalty."""
+    drawing, (lengths, counts) = panels(2, height=1.9, sharex=True)
+    for (q, name), colour, dashes in zip(NORMS.items(), (BLUE, RED), DASHES, strict=False):
+        solutions = polynomial_scaled_paths[polynomial_scaled_paths.q == q].groupby("penalty").weight
+        length, count = solutions.agg(np.linalg.norm), solutions.agg(np.count_nonzero)
+        lengths.plot(length[length > 0], dashes, color=colour, label=name)
+        counts.plot(count, dashes, color=colour, drawstyle="steps-mid", label=name)
+    logarithmic(lengths, "xy")
+    lengths.set(xlabel="penalty $λ$", ylabel="norm of the weights")
+    counts.set(xlabel="penalty $λ$", ylabel="weights not zero", ylim=(0, None))
+    counts.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    lengths.legend()
     return drawing
 
 
 @figure
 def penalty_convergence(polynomial_scaled: DataFrame, polynomial_scaled_convergence: DataFrame) -> Figure:
-    drawing, (residuals, steps) = panels(2, height=2.5)
+    drawing, (residuals, steps) = panels(2, height=2.3)
     penalty, history = middle_penalty(polynomial_scaled), polynomial_scaled_convergence
     history = history[(history.penalty == penalty) & (history.step > 0) & (history.residual > 0)]
     for (q, name), colour in zip(NORMS.items(), (BLUE, RED), strict=True):
@@ -166,6 +170,8 @@ def penalty_convergence(polynomial_scaled: DataFrame, polynomial_scaled_converge
     residuals.set(title=f"At $λ$ = {short(penalty)}", xlabel="step", ylabel="residual")
     steps.set(title="Across the grid", xlabel="penalty $λ$", ylabel="steps taken")
     logarithmic(residuals, "xy")
-    logarithmic(steps, "xy")
+    logarithmic(steps, "x")
+    steps.set_yscale("symlog", linthresh=10, linscale=0.5)  # a run that starts at its solution takes no step
+    steps.set_ylim(bottom=0)
     drawing.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
     return drawing

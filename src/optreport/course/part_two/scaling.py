@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from optreport import Evidence, compare, figure, finding, table
+from optreport import Evidence, figure, finding, table
 from optreport.course.limits import CLEARLY, ratio
 from optreport.course.part_two.penalised import SOLVERS, middle_penalty, ridge_condition_number
 from optreport.course.part_two.points import draw_points
@@ -68,9 +68,11 @@ def unscaled_runs(
 
 @finding
 def raw_features_slow_the_solver(scaling_example: DataFrame) -> Evidence:
-    """Raw powers clearly raise the condition number of the ridge problem."""
-    scaled, raw = scaling_example.condition_number
-    return compare(ratio(raw, scaled), ">", CLEARLY)
+    """Raw powers clearly raise both the ridge problem's condition number and FISTA's steps."""
+    scaled, raw = scaling_example.itertuples()
+    worse = ratio(raw.condition_number, scaled.condition_number)
+    slower = ratio(raw.fista_iterations, scaled.fista_iterations)
+    return Evidence(worse > CLEARLY and slower > CLEARLY, condition_ratio=worse, step_ratio=slower)
 
 
 @finding

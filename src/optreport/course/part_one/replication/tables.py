@@ -9,7 +9,7 @@ from optreport import dataset, options
 from optreport.course.part_one.boundaries import line
 from optreport.course.part_one.fits import PARAMETERS, Row, scored
 from optreport.course.part_one.linear_programme import solved_on
-from optreport.course.part_one.sgd import try_batch_sizes
+from optreport.course.part_one.sgd.batches import try_batch_sizes
 from optreport.course.part_one.sweeps import ERRORS, SeedDataset
 from optreport.course.part_one.two_classes import Samples
 from optreport.course.summaries import over_seeds

@@ -1,5 +1,6 @@
 """Stochastic gradient descent on the log-loss: a grid of batch sizes, and one run beside gradient descent."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -7,11 +8,12 @@ from matplotlib.figure import Figure
 from pandas import DataFrame, concat
 
 from optreport import Evidence, compare, experiment, figure, finding, options, table
-from optreport.course.limits import CLEARLY, ROUNDING, SAME_PARAMETERS, error_noise, ratio
-from optreport.course.part_one.fits import Row, choice, chosen, loss_curve, progress, scored, split_of
+from optreport.course.limits import CLEARLY, NEAR, ROUNDING, SAME_PARAMETERS, error_noise
+from optreport.course.part_one.boundaries import side_by_side
+from optreport.course.part_one.fits import Row, choice, chosen, loss_curve, scored, split_of
 from optreport.course.part_one.logistic import ChosenRate, log_loss
 from optreport.course.part_one.plots import REFERENCE_LINE
-from optreport.course.part_one.sweeps import ERRORS, SeedDataset, outliers
+from optreport.course.part_one.sweeps import ERRORS, SeedDataset, without_divergence
 from optreport.course.part_one.two_classes import Samples, SeedDraws
 from optreport.course.summaries import over_seeds
 from optreport.plotting import BLUE, RED, panels
@@ -107,6 +109,14 @@ def sgd_run(
     return {"sgd_work": DataFrame(work), "sgd_curves": concat(curves)}
 
 
+@table
+def sgd_models(single_dataset: Samples, sgd_work: DataFrame) -> DataFrame:
+    """Both of those runs on the test set that the other sections use. `sgd_work` has the seed's own."""
+    if sgd_work.empty:
+        return DataFrame()
+    return side_by_side({run.method: run for _, run in sgd_work.iterrows()}, single_dataset["test"])
+
+
 @figure
 def sgd_losses(sgd_curves: DataFrame, logistic_minimum: DataFrame) -> Figure:
     drawing, (whole, zoom) = panels(2, height=2.2)
@@ -126,33 +136,32 @@ def sgd_losses(sgd_curves: DataFrame, logistic_minimum: DataFrame) -> Figure:
 @finding
 def small_batches_are_erratic(sgd_batches: DataFrame) -> Evidence:
     """The training error varies much more over the seeds with the smallest batch than with the largest."""
-    if sgd_batches.empty:
+    sizes = without_divergence(sgd_batches)
+    if sizes.empty:
         return Evidence(False)
-    smallest, largest = sgd_batches.training_error_std.iloc[[0, -1]]
-    return compare(smallest, ">", CLEARLY * largest + SAME_PARAMETERS, largest=largest)
+    small, large = sizes.iloc[0], sizes.iloc[-1]
+    limit = CLEARLY * large.training_error_std + SAME_PARAMETERS
+    return compare(small.training_error_std, ">", limit, small=small.batch_size, large=large.batch_size)
 
 
 @finding
-def sgd_outliers(sgd_batches: DataFrame) -> Evidence:
-    """A few seeds dominate a mean of the batch sweep."""
-    return outliers(sgd_batches, "batch_size", ERRORS)
-
-
-@finding
-def sgd_classifies_like_gd(sgd_work: DataFrame, split_sizes: DataFrame) -> Evidence:
+def sgd_classifies_like_gd(sgd_models: DataFrame, split_sizes: DataFrame) -> Evidence:
     """On one test set, the errors of SGD and gradient descent differ by no more than sampling explains."""
-    if sgd_work.empty:
+    if sgd_models.empty:
         return Evidence(False)
-    full, stochastic = sgd_work.test_error
+    full, stochastic = sgd_models.test_error
     return compare(abs(stochastic - full), "≤", error_noise(full, split_sizes.test[0]))
 
 
 @finding
-def sgd_converged(sgd_curves: DataFrame, logistic_minimum: DataFrame) -> Evidence:
-    """The SGD run has made all but a sliver of the possible decrease of the log-loss."""
-    if sgd_curves.empty:
+def sgd_keeps_pace(sgd_work: DataFrame) -> Evidence:
+    """After as many steps, each on fewer rows, SGD's loss is near that of gradient descent."""
+    if sgd_work.empty:
         return Evidence(False)
-    return progress(sgd_curves[sgd_curves.method == "SGD"], logistic_minimum.objective[0])
+    full, stochastic = sgd_work.itertuples()
+    near = math.isclose(stochastic.objective, full.objective, rel_tol=NEAR)
+    share = stochastic.rows_per_step / full.rows_per_step
+    return Evidence(near and share < 1, share=share)
 
 
 @finding
@@ -162,13 +171,3 @@ def sgd_goes_uphill(sgd_work: DataFrame) -> Evidence:
         return Evidence(False)
     full, stochastic = sgd_work.uphill_steps
     return compare(stochastic, ">", full)
-
-
-@finding
-def sgd_saves_work(sgd_work: DataFrame) -> Evidence:
-    """SGD reads fewer rows than gradient descent to bring the loss to the goal."""
-    if sgd_work.empty:
-        return Evidence(False)
-    full, stochastic = sgd_work.rows_to_target
-    reached = sgd_work.method[sgd_work.rows_to_target.notna()].tolist()
-    return compare(stochastic, "<", full, share=ratio(stochastic, full), reached=reached)
