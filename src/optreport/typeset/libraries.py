@@ -19,6 +19,6 @@ DISTRIBUTIONS = (
 
 def preload() -> None:
     """Loads all that typesetting needs, for a process that sets many documents. It starts no thread."""
-    for module in ("pandas", "optreport.typeset.render", "optreport.typeset.pdf.formulas", "weasyprint"):
+    for module in ("pandas", "optreport.typeset.render", "optreport.typeset.pdf.images"):
         import_module(module)
     import_module("optreport.typeset.math.mathjax").start()

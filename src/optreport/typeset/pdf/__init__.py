@@ -1,19 +1,21 @@
-"""From the HTML for print to a PDF."""
+"""From the HTML for print to a PDF, by WeasyPrint.
 
-import base64
+Two modules reach into WeasyPrint's private interfaces: pagination.py into its layout, and images.py into its
+drawing. tests/typeset/test_pdf.py fails if either interface changes.
+"""
+
 import gc
 import os
-import re
+import warnings
 from typing import Any
 
 from optreport.pango import require_pango
 from optreport.typeset import fonts
-from optreport.typeset.math.markup import MEDIA_TYPE
-from optreport.typeset.pdf.pagination import floating
-from optreport.typeset.pdf.vector import Vector, as_vector
+from optreport.typeset.pdf import pagination
 
 
 def to_pdf(print_html: str) -> bytes:
+    """Lays out `Rendered.print_html` in pages. The same HTML always gives the same bytes."""
     os.environ["SOURCE_DATE_EPOCH"] = "0"  # the embedded fonts would carry the time
     collecting = gc.isenabled()
     gc.disable()  # the layout makes many objects and frees few
@@ -44,23 +46,23 @@ def fetcher() -> Any:
     return Fetcher(allowed_protocols=["data"], fail_on_errors=True)
 
 
-def _write(html: str) -> bytes:
+def _write(print_html: str) -> bytes:
     fetch = fetcher()
     from weasyprint import HTML
 
-    from optreport.typeset.pdf.formulas import FormulaFonts, FormulaImage
+    from optreport.typeset.pdf.images import Images
 
-    images: dict[str, Vector | FormulaImage] = {}
-    formula_fonts = FormulaFonts()
+    images = Images()
+    html = images.take_from(print_html)
 
-    def taken_out(source: re.Match[str]) -> str:
-        content = base64.b64decode(source[2])
-        image = FormulaImage.decode(content, formula_fonts) if source[1] == MEDIA_TYPE else as_vector(content)
-        if image is None:
-            return source[0]
-        images[address := f"drawn:{len(images)}"] = image
-        return f'<img src="{address}"'
+    def lay_out() -> Any:
+        return HTML(string=html, url_fetcher=fetch).render(cache=images.cache)
 
-    html = re.sub(f'<img src="data:(image/svg\\+xml|{MEDIA_TYPE});base64,([^"]*)"', taken_out, html)
-    with floating():
-        return HTML(string=html, url_fetcher=fetch).write_pdf(cache=images, finisher=formula_fonts.embed)
+    try:
+        with pagination.floating():
+            document = lay_out()
+    except Exception as error:  # floating is only a nicety. A fault that is not its own comes again
+        document = lay_out()
+        warnings.warn(f"tables and figures do not float in this PDF ({error!r})", stacklevel=1)
+    with images.drawing() as finish:
+        return document.write_pdf(finisher=finish)

@@ -2,9 +2,7 @@
 
 import io
 import re
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import msgspec
 import pydyf
@@ -15,7 +13,7 @@ from optreport.files import text_digest
 from optreport.typeset import fonts
 from optreport.typeset.math.drawing import EM, Run, Shape
 from optreport.typeset.math.markup import PrintedDrawing
-from optreport.typeset.pdf.vector import colour_operands, path_operators
+from optreport.typeset.pdf.vector import Graphic, Part, colour_operands, path_operators
 
 _TO_UNICODE = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
@@ -35,16 +33,9 @@ class FormulaFonts:
         codes = self._codes.setdefault(face, {})
         return codes.setdefault(character, len(codes) + 1)
 
-    def embed(self, _document: object, pdf: pydyf.PDF) -> None:
-        """WeasyPrint calls this when the pages are drawn. They all share one dictionary of fonts."""
-
-        def follow(reference: bytes) -> Any:
-            return pdf.objects[int(reference.split()[0])]
-
-        first_page = pdf.objects[pdf.pages["Kids"][0]]
-        page_fonts = follow(follow(first_page["Resources"])["Font"])
-        for face, codes in self._codes.items():
-            page_fonts[face] = _add_font(pdf, face, list(codes))
+    def embed(self, pdf: pydyf.PDF) -> dict[str, bytes]:
+        """Adds the fonts to a PDF, and gives a reference to each by the name under which formulas use it."""
+        return {face: _add_font(pdf, face, list(codes)) for face, codes in self._codes.items()}
 
 
 def _add_font(pdf: pydyf.PDF, face: str, characters: list[str]) -> bytes:
@@ -100,7 +91,7 @@ def _add_font(pdf: pydyf.PDF, face: str, characters: list[str]) -> bytes:
 
 
 def _subset(face: str, characters: list[str]) -> TTFont:
-    font = TTFont(io.BytesIO(fonts.content(face)), recalcTimestamp=False, lazy=True)
+    font = TTFont(io.BytesIO(fonts.content(face)), recalcBBoxes=False, recalcTimestamp=False, lazy=True)
     options = subset.Options(hinting=False, layout_features=[], name_IDs=[0])
     options.drop_tables += ["GDEF", "GPOS", "GSUB", "kern", "FFTM"]
     cutter = subset.Subsetter(options)
@@ -123,39 +114,21 @@ def _shape(shape: Shape) -> str:
     return _coloured(f"{shape.thickness} w [{140 if shape.dashed else ''}] 0 d {path} S", shape.colour)
 
 
-@dataclass(frozen=True)
-class FormulaImage:
-    """It has the two methods that WeasyPrint asks of an image."""
+def _run(run: Run, fonts: FormulaFonts) -> str:
+    steps = (x - before for before, x in pairwise([0, *run.xs]))
+    glyphs = " ".join(
+        f"{step} 0 Td <{fonts.code(run.face, character):04x}> Tj"
+        for step, character in zip(steps, run.text, strict=True)
+    )
+    return _coloured(f"BT /{run.face} {run.size} Tf 1 0 0 -1 0 {run.y} Tm {glyphs} ET", run.colour)
 
-    printed: PrintedDrawing
-    fonts: FormulaFonts
 
-    @classmethod
-    def decode(cls, content: bytes, fonts: FormulaFonts) -> "FormulaImage":
-        return cls(msgspec.msgpack.decode(content, type=PrintedDrawing), fonts)
-
-    @property
-    def _size(self) -> tuple[int, int]:
-        drawing = self.printed.drawing
-        return max(drawing.width, 1), max(drawing.height + drawing.depth - self.printed.hanging, 1)
-
-    def get_intrinsic_size(self, _resolution: float, font_size: float) -> tuple[float, float, float]:
-        width, height = self._size
-        return width * font_size / EM, height * font_size / EM, width / height
-
-    def draw(self, stream: Any, width: float, _height: float, style: Any) -> None:
-        drawing, scale = self.printed.drawing, width / self._size[0]
-        stream.set_color(style["color"])
-        if any(shape.thickness for shape in drawing.shapes):
-            stream.set_color(style["color"], stroke=True)
-        start = f"{scale:.7f} 0 0 {scale:.7f} 0 {drawing.height * scale:.4f} cm"
-        operators = [start, *map(_shape, drawing.shapes), *map(self._run, drawing.runs)]
-        stream.stream.append(" ".join(operators).encode())
-
-    def _run(self, run: Run) -> str:
-        steps = (x - before for before, x in pairwise([0, *run.xs]))
-        glyphs = " ".join(
-            f"{step} 0 Td <{self.fonts.code(run.face, character):04x}> Tj"
-            for step, character in zip(steps, run.text, strict=True)
-        )
-        return _coloured(f"BT /{run.face} {run.size} Tf 1 0 0 -1 0 {run.y} Tm {glyphs} ET", run.colour)
+def formula_graphic(content: bytes, fonts: FormulaFonts) -> Graphic:
+    """Turns the content of a formula's image into PDF operators."""
+    printed = msgspec.msgpack.decode(content, type=PrintedDrawing)
+    drawing = printed.drawing
+    width, height = max(drawing.width, 1), max(drawing.height + drawing.depth - printed.hanging, 1)
+    operators = " ".join([*map(_shape, drawing.shapes), *(_run(run, fonts) for run in drawing.runs)])
+    return Graphic(
+        (width / EM, height / EM), (0, -drawing.height, width, height), [Part(operators)], is_text=True
+    )

@@ -6,7 +6,7 @@ WeasyPrint's general reader takes some twenty times as long. Whatever else an SV
 import math
 import re
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 _MATPLOTLIB = "*{stroke-linejoin: round; stroke-linecap: butt}"
@@ -27,6 +27,23 @@ _DEFAULTS = {
 }
 _OPERATORS = {("M", 2): "m", ("L", 2): "l", ("C", 6): "c", ("Z", 0): "h", ("z", 0): "h"}
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3}
+# PDF's operator for a path, by whether it is filled and whether it is stroked.
+_PAINTING = {(False, False): "n", (False, True): "S", (True, False): "f", (True, True): "B"}
+
+
+class Part(NamedTuple):
+    operators: str
+    fill_opacity: float = 1
+    stroke_opacity: float = 1
+
+
+class Graphic(NamedTuple):
+    """A drawing in PDF operators. One that is text has its size in em, and takes the colour of the text."""
+
+    size: tuple[float, float]  # in CSS pixels
+    box: tuple[float, float, float, float]  # left, top, width and height, in the operators' units
+    parts: list[Part]
+    is_text: bool = False
 
 
 def _require(condition: object) -> None:
@@ -73,7 +90,7 @@ def colour_operands(colour: str) -> str:
 
 @lru_cache(maxsize=256)
 def _paint(*values: str) -> tuple[str, str, float, float]:
-    """The state to set, the operator that paints, and the opacities of the fill and the stroke."""
+    """Gives the state to set, the operator that paints, and the opacities of the fill and the stroke."""
     style = dict(zip(_DEFAULTS, values, strict=True))
     filled, stroked = style["fill"] != "none", style["stroke"] != "none" and float(style["stroke-width"]) > 0
     state = f"{colour_operands(style['fill'])} rg " if filled else ""
@@ -87,7 +104,7 @@ def _paint(*values: str) -> tuple[str, str, float, float]:
         state += f"{colour_operands(style['stroke'])} RG {width:f} w {cap} J {join} j "
         state += f"{limit:f} M [{dashes}] {offset:f} d "
     fill, stroke = (float(style["opacity"]) * float(style[f"{key}-opacity"]) for key in ("fill", "stroke"))
-    return state, "nSfB"[2 * filled + stroked], fill, stroke
+    return state, _PAINTING[filled, stroked], fill, stroke
 
 
 def _rectangle(node: Element) -> str:
@@ -98,23 +115,20 @@ def _tag(node: Element) -> str:
     return node.tag.rpartition("}")[2]
 
 
-class Vector:
-    """It has the two methods that WeasyPrint asks of an image."""
-
+class _Reader:
     def __init__(self, root: Element) -> None:
         _require(set(root.attrib) <= {"width", "height", "viewBox", "version"})
-        self._box = left, top, width, height = list(map(float, root.attrib["viewBox"].split()))
+        left, top, width, height = map(float, root.attrib["viewBox"].split())
         sizes = (re.findall(r"([\d.]+)(.*)", root.attrib[side])[0] for side in ("width", "height"))
-        self._size = [float(number) * _PIXELS[unit] for number, unit in sizes]
-        _require(math.isclose(self._size[0] / self._size[1], width / height, rel_tol=1e-3))
+        across, down = (float(number) * _PIXELS[unit] for number, unit in sizes)
+        _require(math.isclose(across / down, width / height, rel_tol=1e-3))
         self._by_id = {node.get("id"): node for node in root.iter()}
         sheets = [node.text for node in root.iter() if _tag(node) == "style"]
         _require(sheets in ([], [_MATPLOTLIB]))
-        self._parts: list[tuple[str, float, float]] = [
-            (f"{left:f} {top:f} {width:f} {height:f} re W n", 1, 1)
-        ]
+        self._parts = [Part(f"{left:f} {top:f} {width:f} {height:f} re W n")]
         for child in root:
             self._add(child, _DEFAULTS | ({"stroke-linejoin": "round"} if sheets else {}))
+        self.graphic = Graphic((across, down), (left, top, width, height), self._parts)
 
     def _add(self, node: Element, inherited: dict[str, str]) -> None:
         tag = _tag(node)
@@ -130,33 +144,21 @@ class Vector:
             start += f" {_rectangle(shape)} W n"
         if tag == "use" and ("x" in node.attrib or "y" in node.attrib):
             start += " " + _matrices(f"translate({node.get('x', 0)} {node.get('y', 0)})")
-        self._parts += [(f"q {start}", 1, 1)] * bool(start)
+        if start:
+            self._parts.append(Part(f"q {start}"))
         if tag in ("path", "rect"):
             state, operator, fill, stroke = _paint(*style.values())
             if shape_text := path_operators(node.get("d", "")) if tag == "path" else _rectangle(node):
-                self._parts.append((f"{state}{shape_text} {operator}", fill, stroke))
+                self._parts.append(Part(f"{state}{shape_text} {operator}", fill, stroke))
         for child in [self._by_id[node.attrib[_HREF][1:]]] if tag == "use" else node:
             self._add(child, style)
-        self._parts += [("Q", 1, 1)] * bool(start)
-
-    def get_intrinsic_size(self, *_: object) -> tuple[float, float, float]:
-        return self._size[0], self._size[1], self._size[0] / self._size[1]
-
-    def draw(self, stream: Any, width: float, height: float, *_: object) -> None:
-        across, down = width / self._box[2], height / self._box[3]
-        stream.transform(a=across, d=down, e=-self._box[0] * across, f=-self._box[1] * down)
-        for operators, fill, stroke in self._parts:
-            if fill == stroke == 1:
-                stream.stream.append(operators.encode())
-                continue
-            with stream.stacked():
-                stream.set_alpha(fill)
-                stream.set_alpha(stroke, stroke=True)
-                stream.stream.append(operators.encode())
+        if start:
+            self._parts.append(Part("Q"))
 
 
-def as_vector(svg: bytes) -> Vector | None:
+def svg_graphic(svg: bytes) -> Graphic | None:
+    """Gives None for an SVG that holds more than plain paths."""
     try:
-        return Vector(fromstring(svg))
+        return _Reader(fromstring(svg)).graphic
     except (ValueError, LookupError, ZeroDivisionError, RecursionError, ParseError):
         return None
