@@ -152,13 +152,13 @@ def test_the_export_reads_the_same_and_holds_only_what_is_cited():
 
 @pytest.mark.skipif(not shutil.which("bibtex"), reason="TeX is not installed")
 def test_the_export_compiles(tmp_path):
-    sources = [*ENTRIES, GOOD.replace("{J}", r"{\apj}")]
+    sources = [*ENTRIES, GOOD.replace("{J}", r"{\apj}").replace("One", r"\href{https://a.org/A_b}{One}")]
     source = "\n".join(
         one.replace("{a,", f"{{k{n},").replace("(a,", f"(k{n},") for n, one in enumerate(sources)
     )
     (tmp_path / "r.bib").write_text(citing(source).bibtex())
     (tmp_path / "p.tex").write_text(
-        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{times,natbib}\begin{document}"
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{times,natbib,hyperref}\begin{document}"
         r"\nocite{*}\bibliographystyle{plainnat}\bibliography{r}\end{document}"
     )
     for command in ("pdflatex -halt-on-error p", "bibtex p", "pdflatex -halt-on-error p"):

@@ -23,7 +23,9 @@ _FIELDS = (
     "author editor title booktitle journal series edition volume number chapter pages type school "
     "institution organization publisher howpublished address month year note key doi url isbn"
 )
-_KEPT_AS_WRITTEN = re.compile(r"(\$(?:\\.|[^$\\])+\$|\\(?:url|href|ensuremath)\s*\{[^}]*\}|\\\(.*?\\\))")
+_FORMULA = r"\$(?:\\.|[^$\\])+\$|\\\(.*?\\\)"
+_ARGUMENT = r"\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+_KEPT_AS_WRITTEN = re.compile(rf"({_FORMULA}|\\(?:url|ensuremath){_ARGUMENT}|\\href{_ARGUMENT}{_ARGUMENT})")
 
 
 def _for_pdflatex(latex: str) -> str:
