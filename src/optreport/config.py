@@ -94,7 +94,8 @@ def read_config(path: Path) -> dict[str, Any]:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}:{line}: this is not UTF-8; save the file in that encoding") from None
     except _ConfigFault as fault:
-        raise InputError(f"{name}:{fault.line}: {fault.cause}") from None
+        written = "".join(text.split("\n")[fault.line - 1 : fault.line]).strip(" \r")
+        raise InputError(f"{name}:{fault.line}: {fault.cause}, in {written[:80]!r}") from None
     if not isinstance(config, dict | None):
         raise InputError(f"{name}:1: a config is a mapping, with lines such as `seeds: 5`")
     return config or {}
@@ -165,6 +166,8 @@ def _from_yaml(text: str) -> Any:
         line = mark.line + 1 if mark else 1
         if re.match(r" *\t", "".join(text.splitlines()[line - 1 : line])):
             raise _ConfigFault(line, "this line is indented with a tab; YAML needs spaces") from None
+        if "\N{NO-BREAK SPACE}" in "".join(text.splitlines()[:line]):
+            raise _ConfigFault(line, f"{error.problem}; a no-break space here or above may be why") from None
         raise _ConfigFault(line, ", ".join(filter(None, [error.context, error.problem]))) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
