@@ -190,6 +190,29 @@ def step(model): return [f for f in TEXT], LINES.read(), DB, MATHS, model.eval()
     assert paper.write(experiments(code + addition)).digest() == before
 
 
+def test_a_new_rate_leaves_a_reflective_step_alone(paper):
+    code = """
+        import optreport
+        from optreport import experiment
+        @experiment(rate={})
+        def step(rate): return eval("rate")
+    """
+    digests = {paper.write(experiments(code.format(rates))).digest() for rates in ([1], [1, 2])}
+    assert len(digests) == 1
+
+
+def test_a_method_that_holds_a_lock_does_not_depend_on_its_neighbours(paper):
+    code = """
+        import functools, threading, typing
+        @functools.singledispatch
+        def method(x): pass
+        AXIS = [method, threading.Lock(), typing.TypeVar("T")]
+        def other(): return {}
+        def step(): pass
+    """
+    assert len({paper.write(experiments(code.format(number))).digest() for number in (1, 2)}) == 1
+
+
 def test_an_edit_to_one_lambda_leaves_its_neighbour_alone(paper):
     code = "AXIS, OTHER = lambda r: abs(r), lambda r: r * {}\ndef step(): pass"
     assert (
@@ -309,15 +332,22 @@ def test_a_file_that_is_merely_named_stays_out_of_the_digest(paper):
     assert found["files"] == [] and paper.write({"best.txt": "1"}).digest() == found["digest"]
 
 
+def test_the_state_of_a_global_generator_is_no_part_of_a_value(paper):
+    script = """
+        held = [numpy.random.rand.__self__]  # as in a SciPy distribution
+        answer = [(Tracer().dependencies({"held": held}).digest, numpy.random.rand())[0] for _ in range(2)]
+    """
+    assert len(set(paper.run(script))) == 1
+
+
 def test_only_a_generator_that_the_step_itself_uses_is_reported(paper):
     code = """
-        from scipy import stats
-        random, NORMAL, X = np.random.default_rng(0), stats.norm(), []
+        random, X = np.random.default_rng(0), []
         X.append(random.random())
         def step(): return {}
     """
     assert paper.write(experiments(code.format("random.random()"))).trace()["generators"] == [
         "experiments.random"
     ]
-    found = paper.write(experiments(code.format("X, NORMAL"))).trace()
+    found = paper.write(experiments(code.format("X"))).trace()
     assert found["generators"] == [] and found["digest"] == paper.digest()

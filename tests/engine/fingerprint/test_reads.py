@@ -132,6 +132,13 @@ def test_a_variable_that_is_read_by_name_is_a_setting(paper, body):
     assert paper.outdated(recorded, RATE="2") == paper.outdated(recorded) == ["environment:RATE"]
 
 
+def test_a_checkpoint_that_c_code_made_stays_the_steps_own(paper):
+    paper.write(
+        step("subprocess.run(['dd', 'if=/dev/urandom', 'of=best.pt', 'count=99']); 'best.pt'.strip()")
+    )
+    assert paper.record() == paper.record() == {}
+
+
 def test_a_variable_that_the_code_sets_itself_does_not_outdate_the_cell(paper):
     recorded = paper.write(step("os.environ.setdefault('RATE', '1'); os.environ['RATE']")).record()
     assert paper.outdated(recorded) == [] and paper.outdated(recorded, RATE="2") == ["environment:RATE"]

@@ -8,16 +8,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from optreport.engine.fingerprint.entries import describe_entry, entry_path
-from optreport.engine.fingerprint.libraries import is_library, is_source, is_users, versions
+from optreport.engine.fingerprint.libraries import is_library, is_ours, is_source, is_users, versions
 from optreport.engine.fingerprint.named_files import named_files
 from optreport.engine.fingerprint.reads import TopLevelRead, top_level_reads
 from optreport.engine.fingerprint.sources import source_bytes, users_modules
@@ -258,7 +258,7 @@ class _Walk:
             self._attribute(value, attributes[0], attributes[1:])
         elif self._is_first(namespace, name):
             digest, references = self._tracer.described(namespace, name)
-            self._add(label, digest, references)
+            self._add(label, digest, replace(references, texts=set()) if is_ours(file) else references)
             if references.is_generator and self._is_direct:
                 self._found.generators.add(label)
             if is_users(file):
@@ -278,7 +278,10 @@ class _Walk:
                     label = f"the making of {_module_name(module)}.{alias}"
                     self._statements(label, statements, module, stays_open=True)
                     found_any = True
-        self._needs_all_code |= is_opaque and not found_any
+        if is_opaque and not found_any:  # some function of its module made it
+            file = namespace["__file__"]
+            self._found.ingredients[f"the code in {_module_name(namespace)}.py"] = parsed(file).whole.digest
+            self._reads(read for read in top_level_reads() if read.statement and read.statement[0] == file)
 
     def _attribute(self, module: ModuleType, name: str, attributes: list[str]) -> None:
         self.enter(vars(module))
@@ -309,15 +312,16 @@ class _Walk:
             if not (file := namespace.get("__file__") or ".py").endswith(".py"):  # an extension module
                 self._found.ingredients[_module_name(namespace)] = bytes_digest(source_bytes(file))
                 return
-            for name in [name for name in namespace if not name.startswith("__")]:
-                self._global(namespace, name, [])
+            for name, value in list(namespace.items()):
+                if not (name.startswith("__") or _is_engine(value)):
+                    self._global(namespace, name, [])
 
     def _all_users_code(self) -> None:
         """A module that is not loaded yet is recorded when the step loads it."""
         for file, module in self._tracer.users_modules.items():
             self._all_globals(vars(module))
             if file.endswith(".py"):
-                self._found.ingredients[f"the code of {_module_name(vars(module))}.py"] = parsed(
+                self._found.ingredients[f"the code in {_module_name(vars(module))}.py"] = parsed(
                     file
                 ).whole.digest
         self._reads(top_level_reads())
@@ -363,6 +367,13 @@ def _is_reflective(syntax: Syntax, namespace: Namespace) -> bool:
         or _REFLECTIVE_NAMES & (syntax.attributes | originals | imported)
         or any(name[:2] == ("sys", "modules") for name in syntax.names)
     )
+
+
+def _is_engine(value: object) -> bool:
+    """The decorators lead to every step's axes, and the package to whatever this process has loaded of it."""
+    if isinstance(value, ModuleType):
+        return value.__name__ == "optreport"
+    return isinstance(value, FunctionType) and value.__module__ == "optreport.engine.steps"
 
 
 def _declared_paths(value: Any) -> Iterator[Path]:

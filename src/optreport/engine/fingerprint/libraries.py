@@ -40,6 +40,7 @@ def is_ours(file: str) -> bool:
     return file.startswith(f"{PACKAGE}{os.sep}")
 
 
+@cache
 def is_users(file: str | None) -> bool:
     """The user's code is all the source that is not optreport's."""
     return file is not None and is_source(file) and not is_ours(file)

@@ -17,8 +17,9 @@ def named_files(paths: Collection[Path], texts: Collection[str], patterns: Colle
     `DATA / "x.h5"` names a folder and a file apart, so each text is also tried within each folder. A path
     that is missing counts, since the step may ask whether it exists.
     """
+    texts = [f"{Path.home()}{text[1:]}" if text.startswith("~/") else text for text in texts]
     folders = {path for path in paths if _is_folder(str(path))}
-    files = set(paths) - folders
+    files = {path.expanduser() if path.parts[:1] == ("~",) else path for path in set(paths) - folders}
     folders |= {Path(text) for text in texts if text.strip("./") and _is_folder(text)}
     for text in texts:
         looks_like_a_file = _LOOKS_LIKE_A_FILE.fullmatch(text)

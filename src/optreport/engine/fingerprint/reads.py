@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FrameType
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from optreport.engine.fingerprint.entries import (
     current_digest,
@@ -44,6 +44,7 @@ __all__ = ["Reads", "current_digest", "describe_entry", "entry_path", "file_entr
 
 EDITED = "edited while the cell ran"  # no content has this digest
 
+_SMALLEST_COMMIT_BYTES = 8192  # a database rewrites only the pages that change
 _ENGINE_FOLDERS = ("results/.store", "results/.cache", "results/.steps", "results/logs", ".snakemake")
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/fonts/", "/usr/share/zoneinfo/")
 # What these modules read is their own affair: they import code, quote it in warnings, or keep caches.
@@ -63,6 +64,13 @@ _BOOKKEEPERS = (
 )
 
 
+class _Start(NamedTuple):
+    """This is how things stood before the cell could touch a file."""
+
+    bytes_written: int
+    has_changed_in_a_cell: bool
+
+
 class Reads:
     """This holds what one cell has read and written. `recording` makes it."""
 
@@ -74,7 +82,7 @@ class Reads:
         self._listings: dict[str, tuple[Path, set[str]]] = {}
         self._written: set[Path] = set()
         self._may_write: set[str] = set()  # entries of the files that were opened for reading and writing
-        self._unobserved: dict[str, int] = {}  # entries of the files that C code may have read or written
+        self._unobserved: dict[str, _Start] = {}  # the files that C code may have read or written
         self._from_children: IO[bytes] | None = None
         self._is_child = False
 
@@ -95,7 +103,7 @@ class Reads:
                 return
             self._files[entry] = absolute(path)
             if not observed:
-                self._unobserved[entry] = _bytes_written()
+                self._unobserved[entry] = _Start(_bytes_written(), self._marker(entry).exists())
         elif observed:
             self._unobserved.pop(entry, None)
         if may_write:
@@ -198,14 +206,15 @@ class Reads:
         The file is the cell's own if the cell made it. It is also taken to be if the cell wrote enough bytes
         and the same has happened before. That is remembered in the cache.
         """
-        marker = self.folder / CACHE / "outputs" / text_digest(entry)
-        is_new = self._digests[entry] == MISSING
+        start, is_new = self._unobserved[entry], self._digests[entry] == MISSING
         size = path.stat().st_size if path.is_file() else 0
-        if not is_new and _bytes_written() - self._unobserved[entry] < min(size, 1 << 13):
+        if not is_new and _bytes_written() - start.bytes_written < min(size, _SMALLEST_COMMIT_BYTES):
             return False
-        has_happened_before = marker.exists()
-        write_atomically(marker, b"")
-        return is_new or has_happened_before
+        write_atomically(self._marker(entry), b"")
+        return is_new or start.has_changed_in_a_cell
+
+    def _marker(self, entry: str) -> Path:
+        return Path(self.folder, CACHE, "outputs", text_digest(entry))
 
 
 @dataclass(frozen=True)
@@ -273,7 +282,8 @@ def recording(named_files: Iterable[Path] = (), declared: Collection[Path] = ())
     _active = None
     try:
         for path in named_files:
-            reads.read_file(path, observed=False)
+            with suppress(OSError, ValueError):  # it was only a text, which cannot be a path
+                reads.read_file(path, observed=False)
         _active = reads
         yield reads
     finally:
@@ -319,11 +329,9 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _HANDLERS and _active and not _recorder.is_busy:
         _recorder.is_busy = True
         try:
-            if _active is _top_level and not any(is_users(frame.f_code.co_filename) for frame in _stack()):
-                return
             # The call that raised the event will meet a bad path itself, and say so in its own words.
             with suppress(OSError, ValueError, TypeError):
-                if event == "exec" or not _is_bookkeeping(event):
+                if event == "exec" or _is_on_behalf_of_a_step(event):
                     _HANDLERS[event](_active, *arguments)
         finally:
             _recorder.is_busy = False
@@ -337,18 +345,18 @@ def _stack() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def _is_bookkeeping(event: str) -> bool:
+def _is_on_behalf_of_a_step(event: str) -> bool:
     """Look at the calls that lie between the event and the user's code."""
     for frame in _stack():
         if is_users(frame.f_code.co_filename):
-            break
+            return True
         module = frame.f_globals.get("__name__") or ""
         if module.startswith(_BOOKKEEPERS):
-            return True
+            return False
         is_globbing = module == "glob" or (module.startswith("pathlib") and "glob" in frame.f_code.co_name)
         if is_globbing and event == "os.scandir":  # the pattern is recorded instead
-            return True
-    return False
+            return False
+    return _active is not _top_level  # within a cell, our own steps and libraries' threads count too
 
 
 def _is_within(path: Path, places: set[Path]) -> bool:

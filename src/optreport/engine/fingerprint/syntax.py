@@ -1,6 +1,7 @@
 """The syntax of code is what it says, without its comments, docstrings and layout."""
 
 import ast
+import copy
 import glob
 import textwrap
 from collections import defaultdict
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.util import decode_source
 from types import CodeType
+from typing import Any
 
 from optreport.engine.fingerprint.sources import source_bytes
 from optreport.files import text_digest
@@ -40,30 +42,32 @@ class Syntax:
 def syntax_of(nodes: Sequence[ast.AST]) -> Syntax:
     syntax = Syntax()
 
-    def as_text(node: object) -> str:
-        if isinstance(node, list):
-            return f"[{','.join(as_text(item) for item in node if not is_docstring(item))}]"
-        if not isinstance(node, ast.AST):
-            return repr(node)
-        if isinstance(node, ast.Constant):
-            if isinstance(node.value, str):
+    def as_text(node: Any) -> str:
+        kind = type(node)  # comparing types is far quicker than isinstance, and planning spends its time here
+        if kind is ast.Name or kind is ast.Attribute:
+            if name := dotted_name(node):
+                syntax.names.add(name)
+                syntax.attributes.update(name[1:])
+                return ".".join(name)
+            syntax.attributes.add(node.attr)
+        elif kind is list:
+            items = [as_text(item) for item in node if type(item) is not ast.Expr or not is_docstring(item)]
+            return f"[{','.join(items)}]"
+        elif kind is ast.Constant:
+            if type(node.value) is str:
                 syntax.texts.add(node.value)
             return repr(node.value)
-        if isinstance(node, ast.Name | ast.Attribute) and (name := dotted_name(node)):
-            syntax.names.add(name)
-            syntax.attributes.update(name[1:])
-            return ".".join(name)
-        if isinstance(node, ast.Attribute):
-            syntax.attributes.add(node.attr)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
+        elif node is None or kind is str or kind is int:
+            return repr(node)
+        elif kind is ast.Import or kind is ast.ImportFrom:
             syntax.imports.append(node)
-        elif isinstance(node, ast.JoinedStr):
+        elif kind is ast.JoinedStr:
             parts = (glob.escape(str(p.value)) if isinstance(p, ast.Constant) else "*" for p in node.values)
             syntax.patterns.add("".join(parts))
-        fields = dict(ast.iter_fields(node))
-        if isinstance(node, FUNCTIONS):  # axes and options are digested by their values
-            fields["decorator_list"] = [d for d in node.decorator_list if not _is_our_decorator(d)]
-        return f"{type(node).__name__}({','.join(map(as_text, fields.values()))})"
+        elif kind in FUNCTIONS:  # axes and options are digested by their values
+            node = copy.copy(node)
+            node.decorator_list = [d for d in node.decorator_list if not _is_our_decorator(d)]
+        return f"{kind.__name__}({','.join([as_text(getattr(node, part, None)) for part in node._fields])})"
 
     syntax.digest = text_digest(as_text(list(nodes)))
     return syntax

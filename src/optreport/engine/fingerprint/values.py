@@ -6,6 +6,7 @@ import io
 import os
 import random
 import sys
+import weakref
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from inspect import unwrap
 from itertools import count
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from optreport.engine.fingerprint.libraries import is_library, is_ours, is_source, library_folders
 from optreport.engine.fingerprint.portable import portable_name
@@ -194,6 +195,12 @@ class _Describer:
         kind = type(value)
         if isinstance(value, property):
             return self._all(value.fget, value.fset, value.fdel)
+        if isinstance(value, weakref.ref):
+            return self._name(value())
+        if kind.__module__ == "_thread" and kind.__name__ in ("lock", "RLock"):
+            return ""
+        if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor | torch.Generator):
+            return self._tensor(value if isinstance(value, torch.Tensor) else value.get_state(), torch)
         if isinstance(value, cached_property):
             return self._name(value.func)
         if isinstance(value, MethodType | classmethod | staticmethod):
@@ -213,9 +220,17 @@ class _Describer:
             self.references.is_opaque = True
             self.references.is_unshareable |= kind.__name__ in ("socket", "SSLSocket")
             return self._name(getattr(value, "__dict__", None))
+        if isinstance(value, TypeVar):
+            return repr(value)
         if isinstance(parts, str):  # a built-in function goes by its name
             return parts + self._name(sys.modules.get(getattr(value, "__module__", None) or "builtins"))
         return self._all(*(list(part) if isinstance(part, Iterator) else part for part in parts))
+
+    def _tensor(self, tensor: Any, torch: Any) -> str:
+        """A tensor's pickle holds its address, which differs in every process."""
+        content = tensor.detach().to_dense().resolve_conj().cpu().contiguous().reshape(-1).view(torch.uint8)
+        form = f"{tensor.dtype} {tensor.shape} {tensor.layout} {tensor.device.type} {tensor.requires_grad}"
+        return form + bytes_digest(content.numpy().tobytes())
 
     def _wrapper(self, wrapper: Any) -> str:
         """Describe a cached or compiled function, whose own state is no part of its behaviour."""
