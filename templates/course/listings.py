@@ -37,7 +37,7 @@ def newton_direction(theta, X, y):
 def sgd(X, y, rate, steps, batch_size, random):
     theta = np.zeros(X.shape[1])
     for _ in range(steps):
-        batch = random.integers(len(y), size=batch_size)  # Lee: shuffle, take the first
+        batch = random.integers(len(y), size=batch_size)
         theta = theta - rate * log_loss_gradient(theta, X[batch], y[batch])
     return theta
 

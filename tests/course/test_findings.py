@@ -195,6 +195,11 @@ FALSIFIED = [
     ("methods_were_repeated", cells("kernel_reliability", "method == 'holdout'", unfinished=3)),
     ("methods_agree_on_average", cells("kernel_reliability", "method == 'holdout'", error_mean=0.12)),
     ("folds_are_steadier", cells("kernel_reliability", "method == 'k-fold'", error_std=0.025)),
+    (
+        "folds_are_steadier",
+        cells("kernel_reliability", permutations=4),
+        cells("kernel_reliability", "method == 'k-fold'", error_std=0),
+    ),
     ("holdout_spread_is_binomial", cells("kernel_reliability", error_std=0.05)),
     ("folds_match_the_test_error", cells("kernel_reliability", error_mean=0.122)),
 ]

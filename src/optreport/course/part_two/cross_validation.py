@@ -20,6 +20,7 @@ from optreport.solvers.fit import Status, Stopping
 from optreport.validation.svm_cross_validation import held_out_errors, shuffled_splits
 
 METHODS = {"k-fold": "Cross-validation", "holdout": "Holdout"}
+FEWEST_SHUFFLES = 5  # fewer estimates can be equal by chance, which would pass for no spread at all
 AS_PREDICTED = 0.25  # a spread is as predicted if it differs by less than this share
 
 
@@ -110,7 +111,7 @@ def methods_agree_on_average(kernel_reliability: DataFrame, methods_were_repeate
 @finding
 def folds_are_steadier(kernel_reliability: DataFrame, methods_were_repeated: Evidence) -> Evidence:
     """The holdout's estimates vary clearly more than those of cross-validation."""
-    if not methods_were_repeated:
+    if not methods_were_repeated or kernel_reliability.permutations.min() < FEWEST_SHUFFLES:
         return Evidence(False)
     folds, holdout = kernel_reliability.error_std.round(12)  # equal estimates leave rounding noise
     # The logarithm of a ratio of two deviations has a standard error of about 1/√(shuffles − 1).
