@@ -87,10 +87,9 @@ def rate_choice(rates: DataFrame, metric: str) -> Evidence:
         return Evidence(False)
     scores = rates[f"validation_{metric}"].map(lambda x: round(x, DECIMALS_COMPARED))
     tied = rates.learning_rate[(scores == scores[best.name]) & (rates.chosen == 0)]
-    largest = len(rates) > 1 and best.learning_rate == rates.learning_rate.max()
     lowest = rates.loc[rates.objective.idxmin()]
     faster = lowest.learning_rate if lowest.objective < best.objective - SAME_PARAMETERS else math.nan
-    return Evidence(True, rate=best.learning_rate, tied=tied.tolist(), largest=bool(largest), faster=faster)
+    return Evidence(True, rate=best.learning_rate, tied=tied.tolist(), faster=faster)
 
 
 def progress(curve: DataFrame, minimum: float, **more: object) -> Evidence:
