@@ -228,6 +228,13 @@ def test_the_columns_of_a_formula_are_named(tmp_path, formula, named):
     assert {row.column for row in prepared(tmp_path, table).column_records if row.in_formula} == named
 
 
+def test_columns_that_differ_only_in_their_labels_are_twins(tmp_path):
+    table = frame().assign(
+        code=lambda t: t["colour"].map({"red": 7, "green": 1, "blue": 3}), shop=[1, 2, 3] * 40
+    )
+    assert prepared(tmp_path, table).profile["twins"] == [["colour", "code"]]
+
+
 def test_rare_categories_count_as_one_input(tmp_path):
     table = frame().assign(colour=["red"] * 60 + [f"shade {i // 2}" for i in range(60)])
     assert dataset_of(tmp_path, table).inputs == 4

@@ -103,3 +103,10 @@ def test_a_category_s_weight_is_its_difference_from_the_commonest(tmp_path):
     assert weight.weight == pytest.approx(24_000, rel=0.005)
     assert re.search(rf"smoker: yes, against no\s*{weight.weight:,.0f}", results.words)
     assert "one side" not in results.answer and "saved model holds" not in results.answer
+
+
+@pytest.mark.parametrize(("classes", "model"), [(0, "ridge"), (2, "logistic_gd")])
+def test_the_smallest_table_gets_a_report_without_what_it_cannot_show(tmp_path, classes, model):
+    results = studied(tmp_path, frame(classes, rows=10), model, seeds=1)
+    assert results.answer.startswith("There is not enough data to say")
+    assert "Half of the misses" not in results.words and "stated and observed" not in results.words

@@ -152,5 +152,8 @@ def test_a_period_of_one_class_is_named_and_decides_nothing(tmp_path, seeds):
     results = studied(tmp_path, table, "logistic_gd", time="day", metric="auc", seeds=seeds, drop=["day"])
     assert results.answer.startswith("There is not enough data to say")
     assert f"Test period {seeds} holds a single class" in results.answer and "± 0.000" not in results.answer
+    assert (
+        "wrong more often than the baseline" in results.answer and "That is a clear gain" not in results.words
+    )
     assert ("a ROC AUC of" in results.answer) == (seeds == 2)
     assert results["learning"].query("model != 'majority'")["score"].gt(0.8).all()

@@ -7,7 +7,13 @@ import pytest
 from scipy import stats
 
 from optreport.course.part_two.recipes import Blobs
-from optreport.validation.audit import balance_p_value, chance_of_equal_rows, is_leak, shared_rows
+from optreport.validation.audit import (
+    balance_p_value,
+    chance_of_equal_rows,
+    distribution_p_value,
+    is_leak,
+    shared_rows,
+)
 
 
 def coarse(generator, rows, levels, features=4):
@@ -68,3 +74,7 @@ def test_shared_rows_survive_a_spreadsheet():
     rows = np.random.default_rng(0).normal(size=(50, 3))
     saved = np.array([[float(f"{value:.15g}") for value in row] for row in rows[:10]])
     assert shared_rows(rows, np.vstack([saved, rows[10:20] + 1e-6])) == 10
+
+
+def test_one_row_cannot_show_another_distribution():
+    assert distribution_p_value(np.arange(10.0), np.array([99.0])) == pytest.approx(2 / 11)

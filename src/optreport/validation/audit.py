@@ -8,6 +8,7 @@ import numpy as np
 
 from optreport.arrays import Array
 
+_FEWEST_FOR_ASYMPTOTIC = 25  # rows; the quick approximation calls a file of one row skewed
 _MATCHED_BITS = 40  # about twelve digits: a copy saved by a spreadsheet still matches
 
 
@@ -61,7 +62,8 @@ def distribution_p_value(training_targets: Array, targets: Array) -> float:
     """The two-sample Kolmogorov–Smirnov test, for a numeric target."""
     from scipy import stats
 
-    return float(stats.ks_2samp(training_targets, targets, method="asymp").pvalue)
+    method = "exact" if len(targets) < _FEWEST_FOR_ASYMPTOTIC else "asymp"
+    return float(stats.ks_2samp(training_targets, targets, method=method).pvalue)
 
 
 def verdict(shared: int, p_value: float, level: float, leaked: bool | None = None) -> dict[str, Any]:

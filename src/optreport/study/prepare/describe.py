@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 
 from optreport.arrays import Array
 from optreport.reader.labels import merged_spellings
@@ -23,7 +24,7 @@ _LONGEST_LABEL = 28
 
 
 def as_written(value: float, is_date: bool = False, digits: int = _DIGITS) -> str:
-    """A value of the user's as the user would write it: a year has no comma, and a day no time."""
+    """Returns a value of the user's as the user would write it: a year has no comma, and a day no time."""
     if is_date:
         moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86_400))
         return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
@@ -90,6 +91,16 @@ def describe_features(table: Table, features: Sequence[Feature], dataset: Datase
         for term in formula_columns(dataset.values[:, numbers], dataset.target):
             records[numbers[term]] = replace(records[numbers[term]], in_formula=True)
     return records
+
+
+def twin_columns(features: Sequence[Feature], dataset: Dataset) -> list[list[str]]:
+    """Finds columns that group the rows alike, such as a port's code and its name."""
+    by_grouping: dict[bytes, list[str]] = {}
+    for feature, values in zip(features, dataset.values.T, strict=True):
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        if len(distinct) <= MOST_CATEGORIES and FEWEST_SHOWN * len(distinct) <= len(values):
+            by_grouping.setdefault(codes.astype(np.uint8).tobytes(), []).append(feature.name)
+    return [names for names in by_grouping.values() if len(names) > 1]
 
 
 def merged_labels(

@@ -90,6 +90,7 @@ class TableProfile(TypedDict):
     never_negative: bool
     notes: list[NoteRecord]
     merged: list[MergedSpellings]
+    twins: list[list[str]]  # sets of columns that differ only in their labels
     rows: int
     rows_without_time: int
     duplicates: int | None  # None where rows repeat by chance

@@ -14,7 +14,7 @@ from optreport.study.metrics import METRICS, NAMES
 from optreport.study.prepare.calendar import Column, category_counts, useful_parts, with_calendar
 from optreport.study.prepare.columns import Feature, interpret, read_times
 from optreport.study.prepare.dataset import Dataset
-from optreport.study.prepare.describe import describe_features, merged_labels, range_of
+from optreport.study.prepare.describe import describe_features, merged_labels, range_of, twin_columns
 from optreport.study.prepare.hidden_groups import suspected_groups
 from optreport.study.prepare.leaks import find_copies, tie_rows
 from optreport.study.prepare.notes import reading_notes
@@ -218,6 +218,7 @@ def prepare(file: Path, study: Study) -> Prepared:
         never_negative=bool(not dataset.classes and dataset.target.min() >= 0),
         notes=[{"text": note.text, "warning": note.warning} for note in notes],
         merged=merged_labels(table, target, features, columns.left_out),
+        twins=twin_columns(features, dataset),
         rows=len(kept),
         rows_without_time=int(has_target.sum()) - len(kept),
         duplicates=copies.duplicates if copies else None,

@@ -166,6 +166,15 @@ def rare_class_is_missed(study_data: StudyData, study_choice: StudyChoices) -> E
 
 
 @finding
+def labels_lose_to_baseline(model_scores: pd.DataFrame, profile: Profile) -> Evidence:
+    """The predicted classes have a higher error rate than always answering the commonest one."""
+    if not profile["classes"]:
+        return Evidence(False)
+    errors = model_scores.set_index("model")["error_rate_mean"]
+    return compare(errors[SELECTED], ">", errors[_baseline(model_scores)["model"]])
+
+
+@finding
 def has_duplicates(profile: Profile) -> Evidence:
     """Some rows repeat an earlier one, and not by chance."""
     rows = profile["duplicates"] or 0

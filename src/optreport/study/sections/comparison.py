@@ -16,7 +16,7 @@ from optreport.study.summary import unpacked, winner_parts
 
 
 def in_view(model_scores: pd.DataFrame, metric: str) -> list[str]:
-    """The models to draw: not a baseline so far behind that it would squash the rest."""
+    """Returns the models to draw: not a baseline so far behind that it would squash the rest."""
     models = model_scores[~model_scores["headline"]]
     losses = as_loss(metric, models["test_mean"])
     far_behind = models["baseline"] & (losses > 1.5 * losses[~models["baseline"]].max())

@@ -22,6 +22,7 @@ from optreport.study.summary import over_splits, unpacked
 
 LEAST_SHARE = 0.05  # of the largest rise, for a column to be said to matter
 NEARLY_EVERY = 0.8  # of the splits must show the rise
+MARKERS = ("o", "s", "D", "^", "v", "<")  # one for each curve
 MOST_BARS, MOST_EFFECTS, MOST_CURVES, MOST_WEIGHTS = 10, 4, 6, 12
 
 
@@ -96,7 +97,7 @@ def _draw_effect(axes: Axes, name: str, rows: pd.DataFrame) -> None:
     kind, curves = rows["kind"].iloc[0], list(rows.groupby("output", sort=False))
     for place, (output, curve) in enumerate(curves):
         line = "none" if kind == "categories" else DASHES[place // len(PALETTE)]
-        marker = "osD^v<"[place] if kind == "categories" or len(curve) <= 12 else ""
+        marker = MARKERS[place] if kind == "categories" or len(curve) <= 12 else ""
         axes.plot(
             curve["x"],
             curve["mean"],

@@ -13,7 +13,8 @@ from optreport.study.metrics import r2
 from optreport.study.steps import StudyChoices, StudyData
 from optreport.study.summary import over_splits, pooled, tested_once, unpacked
 
-MOST_BANDS, FEWEST_IN_BAND = 10, 30  # with fewer rows, a band's quartiles could not be shown
+MOST_BANDS = 10
+ROWS_FOR_QUARTILES, ROWS_FOR_DECILES = 30, 65  # in a band, for those to be far enough from its extremes
 BAND_QUANTILES = {"p10": 0.1, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p90": 0.9}
 SHORTFALL = 0.03  # of coverage, below which an interval is as good as its word
 LOPSIDED = 3  # times as many rows fall out on one side as on the other
@@ -77,7 +78,8 @@ def all_misses(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFram
 def miss_bands(study_data: StudyData, study_choice: StudyChoices) -> pd.DataFrame:
     """Quantiles of actual − predicted, in bands of rows with similar predictions."""
     truth, predicted = tested_once(study_data["table"].dataset, unpacked(study_choice))
-    count, rows = min(MOST_BANDS, len(truth) // FEWEST_IN_BAND), []
+    in_band = ROWS_FOR_DECILES if len(truth) >= 4 * ROWS_FOR_DECILES else ROWS_FOR_QUARTILES
+    count, rows = min(MOST_BANDS, len(truth) // in_band), []
     shuffled = np.random.default_rng(0).permutation(len(truth))  # equal predictions must not keep file order
     for band in (
         np.array_split(shuffled[np.argsort(predicted[shuffled], kind="stable")], count) if count else ()

@@ -90,7 +90,7 @@ def more_rows_help(
     return compare(
         fewer["loss"] - all_rows["loss"],
         ">",
-        np.nanmax(noise),
+        np.max(noise),  # NaN with one split, which shows nothing clearly
         model=best["model"],
         fewer=fewer,
         all=all_rows,
