@@ -21,14 +21,14 @@ class RawRows:
 
 
 def filled_width(cells: list[str]) -> int:
-    """The number of cells up to the last that is not empty."""
+    """Returns the number of cells up to the last that is not empty."""
     if not cells or cells[-1]:
         return len(cells)
     return "\0".join(cells).rstrip("\0").count("\0") + 1 if any(cells) else 0
 
 
 def cell_text(value: object) -> str:
-    """A value of a workbook or a data frame, as a text file would hold it."""
+    """Returns a value of a workbook or a data frame, as a text file would hold it."""
     if not isinstance(value, float):
         return str(value).replace("\0", "").strip()
     text = str(value).removesuffix(".0")

@@ -32,7 +32,7 @@ NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,:/-][^\d]{0,9})")
 
 
 def is_missing(cell: str, missing_keys: MissingKeys = None) -> bool:
-    """Whether a cell among numbers or dates is missing. There the usual texts can mean nothing else."""
+    """Tells whether a cell among numbers or dates is missing. There the usual texts can mean nothing else."""
     return cell.casefold() in MISSING or (missing_keys is not None and label_key(cell) in missing_keys)
 
 
@@ -46,7 +46,7 @@ def _match(cell: str, decimal: str) -> re.Match[str] | None:
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
-    """The number, read with this decimal mark; None if the cell is not one. 5% is 0.05."""
+    """Returns the number, read with this decimal mark; None if the cell is not one. 5% is 0.05."""
     if decimal == "." and _PLAIN.fullmatch(cell):  # nearly every cell, and several times faster
         return float(cell)
     match = _match(cell, decimal)
@@ -62,7 +62,7 @@ def is_number(cell: str) -> bool:
 
 
 def decimal_marks_in(cells: Iterable[str]) -> Iterator[str]:
-    """The mark of each cell that can be read with only one: "," for 1,5 but nothing for 1,500."""
+    """Returns the mark of each cell that can be read with only one: "," for 1,5 but nothing for 1,500."""
     for cell in cells:
         if ("." in cell or "," in cell) and not _EITHER_MARK.fullmatch(cell):
             marks = [mark for mark in _NUMBER if _match(cell, mark)]
@@ -71,12 +71,15 @@ def decimal_marks_in(cells: Iterable[str]) -> Iterator[str]:
 
 
 def normalise(text: str) -> str:
-    """The same for names and labels that differ only in case, spacing or Unicode form."""
+    """Makes names and labels equal if they differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
 
 
 def label_key(cell: str, missing_keys: MissingKeys = None) -> str:
-    """Like `normalise`; but 1 and 1.0 are one label, as are "yes" and "yes.". Missing is the empty text."""
+    """Returns the text by which labels are compared, or "" for a missing one.
+
+    It goes further than `normalise`: 1 and 1.0 are one label, as are "yes" and "yes.".
+    """
     # A lone dash stands for a missing number, but may be a real label, as in +/−.
     if missing_keys is None and cell.casefold() in MISSING and cell not in ("-", "–"):
         return ""

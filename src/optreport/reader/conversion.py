@@ -21,7 +21,7 @@ class BadCell(Exception):
 
 
 def _plain_numbers(column: Sequence[str], mark: str) -> Array | None:
-    """The numbers, if `float` can read them all: most columns, and several times faster."""
+    """Returns the numbers, if `float` can read them all: most columns, and several times faster."""
     present = "".join([text for text in column if text not in _AS_NAN])
     if present.encode().translate(None, b"0123456789+-eE" + mark.encode()):
         return None

@@ -44,7 +44,7 @@ def is_time_of_day(cell: str) -> bool:
 
 
 def _orders(cell: str) -> list[str]:
-    """The orders in which a date such as 01/02/2024 can be read; none for other spellings."""
+    """Returns the orders in which a date such as 01/02/2024 can be read; none for other spellings."""
     if not (match := _EITHER_ORDER.fullmatch(cell)):
         return []
     first, middle, last = (int(match[part]) for part in ("first", "middle", "year"))
@@ -55,7 +55,7 @@ def _orders(cell: str) -> list[str]:
 
 
 def date_orders_in(cells: Iterable[str]) -> Iterator[str]:
-    """The order of each date that can be read in only one."""
+    """Returns the order of each date that can be read in only one."""
     return (orders[0] for orders in map(_orders, cells) if len(orders) == 1)
 
 
@@ -64,14 +64,14 @@ def is_ambiguous(cell: str) -> bool:
 
 
 def from_serial(number: float) -> float | None:
-    """A date that is stored as a spreadsheet's days, or as Unix seconds or milliseconds."""
+    """Converts a spreadsheet's day number, or Unix seconds or milliseconds, to days since 1970."""
     if 10_000 <= number < 80_000:  # 1927 to 2119
         return number - _SPREADSHEET_EPOCH
     return next((number / unit / 86_400 for unit in (1, 1000) if 1e8 <= number / unit < 5e9), None)
 
 
 def parse_date(cell: str, order: str) -> float | None:
-    """Days since 1970, in UTC if the cell has an offset; None if it is no date of the calendar."""
+    """Returns days since 1970, in UTC if the cell has an offset, or None if the calendar has no such date."""
     try:
         if _ISO.fullmatch(cell):  # most dates, and many times faster
             return (datetime.fromisoformat(cell) - _EPOCH) / _ONE_DAY

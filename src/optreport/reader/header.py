@@ -79,7 +79,7 @@ def find_header(
 
 
 def _aligned_with_data(row: list[str], below: list[list[str]], pattern: RowPattern) -> list[str]:
-    """The row above the data with a cell for each column, if NumPy or R wrote it with one more or less."""
+    """Gives the header a cell for each column, if NumPy or R wrote it with one more or less."""
     if row[0] == "#" and len(row) == len(below[0]) + 1 and all(row):
         return row[1:]
     firsts = {cells[0] for cells in below}

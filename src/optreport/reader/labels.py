@@ -13,7 +13,7 @@ EMPTY_LEVEL = "(empty)"  # as a level, it takes the cells that would be missing
 
 
 def find_levels(column: Sequence[str], missing_keys: MissingKeys = None) -> list[str]:
-    """The categories, each in its commonest spelling: numbers by value, then text alphabetically."""
+    """Returns the categories, each in its commonest spelling: numbers by value, then text alphabetically."""
     spelling: dict[str, str] = {}
     for text, _ in Counter(column).most_common():
         spelling.setdefault(label_key(text, missing_keys), text)
@@ -27,14 +27,14 @@ def find_levels(column: Sequence[str], missing_keys: MissingKeys = None) -> list
 
 
 def missing_texts(column: Sequence[str], missing_keys: MissingKeys = None) -> Counter[str]:
-    """How often each text that is taken as missing occurs."""
+    """Returns how often each text that is taken as missing occurs."""
     return Counter(
         {text: count for text, count in Counter(column).items() if not label_key(text, missing_keys)}
     )
 
 
 def encode(column: Sequence[str], levels: Sequence[str], missing_keys: MissingKeys = None) -> Array:
-    """Each cell's place among `levels`, or UNSEEN. A missing cell is NaN, unless a level stands for those."""
+    """Returns each cell's place among `levels`, or UNSEEN. A missing cell without a level is NaN."""
     places: dict[str, float] = {label_key(level, missing_keys): index for index, level in enumerate(levels)}
     places.setdefault("", places.get(EMPTY_LEVEL, np.nan))
     # A spreadsheet that opens and saves a file turns the code 007 into 7.

@@ -64,7 +64,7 @@ class ReadingOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     @property
     def missing_texts(self) -> list[str] | None:
-        """`missing` as text, since a config gives -999 as a number."""
+        """Returns `missing` as text, since a config gives -999 as a number."""
         return None if self.missing is None else [str(entry).strip() for entry in self.missing]
 
 
@@ -86,6 +86,11 @@ class Note:
     may_name_columns: bool = False  # it is about a skipped row that could be the header
 
 
+def counted(count: int, noun: str) -> str:
+    """Writes "1 cell" or "1,200 cells", for a note or a message."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def stem(path: Path) -> str:
-    """The file's name without its type: "sales" for sales.csv.gz."""
+    """Returns the file's name without its type: "sales" for sales.csv.gz."""
     return Path(path.stem).stem if path.suffix.lower() in COMPRESSED else path.stem

@@ -18,7 +18,7 @@ def is_comment(cells: list[str]) -> bool:
 
 
 def _is_rule(cells: list[str]) -> bool:
-    """Dashes alone: a line under the names, or the units of columns that have none."""
+    """Tells whether a row has only dashes, as a line under the names does."""
     return sum(map(bool, cells)) > 1 and not "".join(cells).strip("-–—=")
 
 
@@ -50,11 +50,11 @@ class RowPattern:
         return {i: t for i, t in enumerate(row) if not is_missing(t, self.missing_keys) and t != UNCOMPUTED}
 
     def fits(self, row: list[str]) -> dict[int, bool]:
-        """For each cell in a column of numbers or dates, whether it is one."""
+        """Tells for each cell in a column of numbers or dates whether it is one."""
         return {i: self.kinds[i](text) for i, text in self._present(row).items() if i in self.kinds}
 
     def words(self, row: list[str]) -> list[str]:
-        """What stands in the row where numbers or dates belong, and is nothing like one."""
+        """Returns what stands in the row where numbers or dates belong, and is nothing like one."""
         misfits = (row[i] for i, fits in self.fits(row).items() if not fits)
         return [text for text in misfits if not is_number(text) and not _MEASUREMENT.match(text)]
 
@@ -63,7 +63,11 @@ class RowPattern:
         return [normalise(text) in self.categories[i] for i, text in present.items() if i in self.categories]
 
     def heading_score(self, row: list[str]) -> int:
-        """Zero if any cell fits its column. Else one for each unknown category or unit, and two a word."""
+        """Scores a row as a heading.
+
+        It is zero if any cell fits its column. Otherwise each unknown category or unit counts one, and each
+        word where a number belongs counts two.
+        """
         if _is_rule(row):
             return len(row)
         labels = self._known_labels(row)

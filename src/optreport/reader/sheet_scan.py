@@ -47,7 +47,7 @@ def _column(letters: bytes) -> int:
 
 
 def sheet_files(archive: ZipFile) -> dict[str, str]:
-    """The name of each sheet's file in the archive."""
+    """Returns the name of each sheet's file in the archive."""
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): posixpath.join("/xl", link.attrib["Target"]) for link in links}
     return {
@@ -63,13 +63,16 @@ def _part(archive: ZipFile, file: str) -> bytes:
 
 
 def long_texts(archive: ZipFile) -> dict[bytes, int]:
-    """The sizes of the longer shared texts. Each is stored once, but loaded for every cell that uses it."""
+    """Returns the sizes of the longer shared texts.
+
+    Each is stored once, but loaded for every cell that uses it.
+    """
     texts = enumerate(_SHARED_TEXT.finditer(_part(archive, "xl/sharedstrings.xml")))
     return {b"%d" % index: size for index, text in texts if (size := text.end() - text.start()) > _SHORT}
 
 
 def padded_styles(archive: ZipFile) -> dict[bytes, int]:
-    """The styles whose number format is a row of zeros, with its length."""
+    """Returns the styles whose number format is a row of zeros, with its length."""
     xml = _part(archive, "xl/styles.xml")
     if not re.search(rb"formatCode=.00", xml):
         return {}

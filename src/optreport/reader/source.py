@@ -14,7 +14,7 @@ from optreport.reader.blocks import Block, Line, RawRows, filled_width
 from optreport.reader.cells import MissingKeys, is_number, normalise
 from optreport.reader.dates import is_date
 from optreport.reader.header import find_header
-from optreport.reader.options import Note, ReadingOptions
+from optreport.reader.options import Note, ReadingOptions, counted
 from optreport.reader.text_file import open_text, refuse_large
 
 TOP_ROWS = 400
@@ -82,9 +82,7 @@ def _of_header_width(lines: Iterator[Line], header: list[str], is_text: bool) ->
         if len(cells) != width:
             if any(cells[width:]) or (is_text and len(cells) < width):
                 found = len(cells) if len(cells) < width else filled_width(cells)
-                raise InputError(
-                    f"line {number} has {found} cell{'s' * (found > 1)} where {width} are expected"
-                )
+                raise InputError(f"line {number} has {counted(found, 'cell')} where {width} are expected")
             cells = cells[:width] + [""] * (width - len(cells))
         if cells == header:
             raise InputError(f"line {number} repeats the header; remove it")
@@ -112,7 +110,7 @@ def column_names(header: Sequence[str], kept: Sequence[int]) -> list[str]:
 
 
 def holds_row_names(name: str, column: Sequence[str]) -> bool:
-    """Whether a first column is what pandas and R put before a table: its index, or row names."""
+    """Tells whether a first column is what pandas and R put before a table: its index, or row names."""
     distinct = set(column)
     if (name and not re.fullmatch(r"Unnamed: 0|\.\.\.1", name)) or "" in distinct:
         return False

@@ -44,7 +44,7 @@ class Table:
 
     @cached_property
     def lines(self) -> list[int]:
-        """Where each row stands in the file."""
+        """Returns where each row stands in the file."""
         return [line for block in self.columns.blocks for line in block.lines]
 
     @cached_property
@@ -69,7 +69,7 @@ class Table:
         return [self.find(part) for text in texts for part in ([text] if self.has(text) else text.split(","))]
 
     def cells(self, index: int) -> list[str]:
-        """The cells of a column whose values are needed."""
+        """Returns the cells of a column whose values are needed."""
         column = self.columns[index]
         if UNCOMPUTED in column:
             self.fail(
@@ -79,7 +79,7 @@ class Table:
         return column
 
     def numbers(self, index: int, advice: str = "correct it") -> Array:
-        """A column's numbers, with NaN where a value is missing. Anything else in it is an error."""
+        """Returns a column's numbers, with NaN where a value is missing. Anything else is an error."""
         name, column = self.names[index], self.cells(index)
         if "%" in "".join(column) and (share := next((text for text in column if text.endswith("%")), None)):
             for bare in (text for text in column if text[-1:].isdigit() and text != "0"):
@@ -97,7 +97,7 @@ class Table:
             self._refuse_cell(index, fault, advice)
 
     def dates(self, index: int) -> Array:
-        """A column's dates as days since 1970, the time of day being the fraction; NaN where missing."""
+        """Returns a column's dates as days since 1970, with NaN where a value is missing."""
         column = self.cells(index)
         try:
             return to_dates(
@@ -120,12 +120,12 @@ class Table:
         )
 
     def codes(self, index: int) -> Array:
-        """A number for each row that is equal for equal labels, and NaN where the label is missing."""
+        """Numbers the labels, and gives each row its number or NaN where the label is missing."""
         column = self.columns[index]
         return encode(column, find_levels(column, self.missing_keys), self.missing_keys)
 
     def take(self, rows: Sequence[int]) -> Self:
-        """The table with only these rows, in the file's order."""
+        """Returns the table with only these rows, in the file's order."""
         wanted, blocks = {self.lines[row] for row in rows}, []
         for block in self.columns.blocks:
             if wanted.issuperset(block.lines):
@@ -138,7 +138,7 @@ class Table:
         return len({hash(row) for block in self.columns.blocks for row in block.rows()})
 
     def conventions(self) -> Conventions:
-        """What a saved model keeps, from the columns that have been read so far."""
+        """Returns what a saved model keeps, from the columns that have been read so far."""
         decimal = next((name for name, mark in MARKS.items() if mark == self.formats.marks.shared()), None)
         found: list[Any] = [decimal, self.formats.orders.shared()]
         return Conventions(self.options.missing_texts, *found)
@@ -199,7 +199,7 @@ def read_table(
 def read_chunks(
     path: Path, options: ReadingOptions | None = None, conventions: Conventions | None = None
 ) -> Iterator[Table]:
-    """A file of any length, some rows at a time. Only the first chunk has notes."""
+    """Reads a file of any length, some rows at a time. Only the first chunk has notes."""
     usual = conventions or Conventions()
     options = with_conventions(options, usual)
     missing_keys = missing_keys_of(options.missing_texts)

@@ -68,7 +68,7 @@ def open_text(path: Path, options: ReadingOptions, has_options: bool) -> Iterato
             "(its “Unicode text”), or "
         )
         raise InputError(
-            f"it is not {options.encoding or 'UTF-8'} text; {fix * has_options}"
+            f"it is not {options.encoding or 'UTF-8'} text; {fix if has_options else ''}"
             "save it as “CSV UTF-8” or as .xlsx"
         ) from None
 
@@ -130,12 +130,12 @@ def _split(lines: Iterable[str], separator: str, first: int) -> Iterator[Line]:
 
 
 def _holds_whole_rows(cell: str, separator: str, cells: list[str]) -> bool:
-    """Whether a cell of several lines holds what look like whole rows."""
+    """Tells whether a cell of several lines holds what look like whole rows."""
     return any(line.count(separator) >= max(1, len(cells) - 1) for line in cell.split("\n")[1:])
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The separator that gives the most rows of one width."""
+    """Returns the separator that gives the most rows of one width."""
     lines = [_QUOTED.sub('""', line) for line in lines]
     fit, split, widths = {}, {}, {}
     for separator in _SEPARATORS:
@@ -144,7 +144,7 @@ def _find_separator(lines: list[str]) -> str:
         fit[separator] = count if widths[separator] > 1 else 0
 
     def splits_a_header(separator: str) -> bool:
-        """As against commas that are decimal marks between blanks, which stand in no row of names."""
+        """Tells separators from decimal commas, which stand in no row of names."""
         first = next(cells for cells in split[separator] if len(cells) == widths[separator])
         return len(split[separator][0]) > 1 or not any(cell[:1].isdigit() for cell in first[1:])
 

@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from optreport.errors import InputError
 from optreport.reader import limits
 from optreport.reader.blocks import Line, RawRows, cell_text
-from optreport.reader.options import Note, ReadingOptions
+from optreport.reader.options import Note, ReadingOptions, counted
 from optreport.reader.sheet_scan import SheetScan, long_texts, padded_styles, scan_sheet, sheet_files
 
 _SHEET_ROWS = 2**20  # all that the format allows
@@ -49,9 +49,9 @@ def open_workbook(path: Path, options: ReadingOptions, has_options: bool, any_ro
         for first, last in sheet.merged_cell_ranges or ()
         if last[1] - first[1] + 1 < max(2, sheet.width)
     ]
-    notes = [Note(f"The table is that of the sheet “{name}”.")] * (len(scans) > 1)
+    notes = [Note(f"The table is that of the sheet “{name}”.")] if len(scans) > 1 else []
     if merged:
-        ranges = f"{len(merged):,} range{'s' * (len(merged) > 1)}"
+        ranges = counted(len(merged), "range")
         notes.append(Note(f"Merged cells ({ranges}) were each given the value of their range."))
     lines = _lines(sheet, scans[name], merged)
     return RawRows((line for line in lines if line[0] > options.skip_rows), notes=notes)

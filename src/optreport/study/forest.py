@@ -41,7 +41,10 @@ class Forest:
 
     @staticmethod
     def scores_of(forests: Sequence["Forest"], features: Array) -> Array:
-        """Scores by forest, row and output. One that continues the one before adds only its own trees."""
+        """Returns scores by forest, row and output.
+
+        A forest that extends the one before it walks only its new trees.
+        """
         from optreport.study.tree_walk import add_leaves
 
         features = np.ascontiguousarray(features, dtype=float)

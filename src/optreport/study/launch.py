@@ -18,7 +18,10 @@ from optreport.study.names import check_name, folder_of, task_file, usable_name
 def build_study(
     study: Mapping[str, Any], name: str | None, out: Path, options: Sequence[str], quiet: bool = False
 ) -> Path:
-    """`study` has the keys of one in the config, with paths from here. Returns the folder of its results."""
+    """Builds a study, and returns the folder of its results.
+
+    `study` has the keys of one in the config, with paths from the current folder.
+    """
     file, *validation = (Path(path).expanduser() for path in (study["file"], *study.get("validation", ())))
     for path in (file, *validation):
         if not path.is_file():

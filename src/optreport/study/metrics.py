@@ -52,7 +52,7 @@ def error_rate(truth: Array, labels: Array) -> float:
 
 
 def balanced_error(truth: Array, labels: Array) -> float:
-    """The mean error rate of the classes that occur."""
+    """Returns the mean error rate of the classes that occur."""
     return float(np.mean([np.mean(labels[truth == label] != label) for label in np.unique(truth)]))
 
 
@@ -63,7 +63,7 @@ def log_loss(truth: Array, probabilities: Array) -> float:
 
 
 def auc(truth: Array, probabilities: Array) -> float:
-    """The chance that a row of a class outranks one of the rest, averaged over the classes that occur."""
+    """Returns the chance that a row of a class outranks one of the rest, averaged over the classes."""
     areas = []
     for label, column in enumerate(probabilities.T):
         inside, outside = column[truth == label], np.sort(column[truth != label])
@@ -78,7 +78,10 @@ def decide(probabilities: Array, class_weights: Array | float) -> Array:
 
 
 def balancing_weights(truth: Array, classes: int) -> Array:
-    """For the lowest balanced error. Just short of 1/share, so that ties go to the commoner class."""
+    """Returns the class weights that minimise the balanced error.
+
+    They are just short of 1/share, so that ties go to the commoner class.
+    """
     counts = np.bincount(truth.astype(int), minlength=classes)  # smoothed below as the baseline's shares are
     return ((counts + 1 / classes) / len(truth)) ** (1e-9 - 1)
 

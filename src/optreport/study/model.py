@@ -36,12 +36,12 @@ class Problem:
     classifying: bool = False
 
     def record(self, iterations: int) -> Collection[int]:
-        """The steps that a solver should record: none but in the final fit."""
+        """Returns the steps that a solver should record: none but in the final fit."""
         return curve_steps(iterations) if self.keep_history else ()
 
     @cached_property
     def design(self) -> Array:
-        """The features after a column of ones, column by column as the margin losses keep them."""
+        """Returns the features after a column of ones, column by column as the margin losses keep them."""
         return np.asfortranarray(with_intercept(self.features))
 
     @cached_property
@@ -50,17 +50,17 @@ class Problem:
 
     @cached_property
     def correlations(self) -> Array:
-        """Of the features with the first output."""
+        """Returns the correlations of the features with the first output."""
         return self.targets[:, 0] @ self.features / len(self.features)
 
     @cached_property
     def curvature(self) -> float:
-        """The largest eigenvalue of the Gram matrix with an intercept: the unit of step sizes."""
+        """Returns the largest eigenvalue of the Gram matrix with an intercept: the unit of step sizes."""
         return float(np.linalg.eigvalsh(self.gram).max(initial=1))
 
     @cached_property
     def radius(self) -> float:
-        """The root mean square distance of the rows from their centre: the unit of kernel widths."""
+        """Returns the root mean square distance of the rows from their centre: the unit of kernel widths."""
         return float(np.sqrt(np.trace(self.gram))) or 1.0
 
 
@@ -73,17 +73,23 @@ class Trained:
 
     @property
     def status(self) -> str:
-        """The worst status among the runs."""
+        """Returns the worst status among the runs."""
         return max((fit.status for fit in self.fits), key=list(Status).index, default=Status.CONVERGED)
 
 
 @dataclass(frozen=True)
 class Model:
-    """`fit` returns one result for each setting, so that it can share work between them.
+    """A kind of model that a study tunes and compares. A module offers one as `MODEL = Model(…)`.
+
+    `label` is its name, and `method` a sentence for the report. `fit(problem, grid)` returns a `Trained`
+    for each setting in the grid, so that it can share work between them.
 
     `axes` has up to two settings with their values, simplest model first, since ties go to the earlier.
     `admits` can rule a setting out for a number of inputs, and `affords` for the numbers of rows, columns and
-    outputs. Above `most_rows`, a random subsample is fitted. A `baseline` ignores the features.
+    outputs. Above `most_rows`, a random sample is fitted. `encoding` is described under `Problem`. A
+    `closed_form` needs no solver, and a `baseline` ignores the features.
+
+        MODEL = Model("ridge", "Least squares with a penalty.", fit, axes={"penalty": [1, 0.1, 0.01]})
     """
 
     label: str
@@ -105,7 +111,10 @@ class Model:
 
 
 def from_fits(runs: Sequence[Sequence[Fit]], basis: Basis = LINEAR) -> list[Trained]:
-    """From fits by output and then by setting, whose parameters are the intercept and then the weights."""
+    """Collects a solver's fits, given by output and then by setting.
+
+    A fit's parameters are the intercept and then the weights.
+    """
     trained = []
     for fits in zip(*runs, strict=True):
         parameters = np.column_stack([fit.parameters for fit in fits])
@@ -114,12 +123,12 @@ def from_fits(runs: Sequence[Sequence[Fit]], basis: Basis = LINEAR) -> list[Trai
 
 
 def centred_linear(weights: Array, *fits: Fit) -> Trained:
-    """A regression on centred data, whose unpenalised intercept is zero."""
+    """Returns a regression on centred data, whose unpenalised intercept is zero."""
     return Trained(Predictor(weights[:, None], np.zeros(1)), fits)
 
 
 def penalties_by(axis: str, grid: Sequence[Setting]) -> dict[float, list[float]]:
-    """The penalties that go with each value of the grid's first axis."""
+    """Returns the penalties that go with each value of the grid's first axis."""
     grouped: dict[float, list[float]] = {}
     for setting in grid:
         grouped.setdefault(setting[axis], []).append(setting["penalty"])
@@ -127,7 +136,7 @@ def penalties_by(axis: str, grid: Sequence[Setting]) -> dict[float, list[float]]
 
 
 def decades(first: int, last: int, steps: Sequence[int] = (1,)) -> list[float]:
-    """From 10^first down to 10^last, with these mantissas: decades(0, -1, (3, 1)) is 1, 0.3, 0.1."""
+    """Returns a grid from 10^first down to 10^last: decades(0, -1, (3, 1)) is 1, 0.3, 0.1."""
     return [10.0**first] + [
         float(f"{step}e{power}") for power in range(first - 1, last - 1, -1) for step in steps
     ]

@@ -26,7 +26,7 @@ class Owner(TypedDict):
 
 
 def usable_name(stem: str) -> str:
-    """A study's name, from that of its file."""
+    """Makes a study's name from that of its file."""
     return _UNUSABLE.sub("_", re.sub("<([^<>]*)>", r"_\1_", stem))
 
 

@@ -39,7 +39,7 @@ class Predictor:
     basis: Basis = LINEAR
 
     def rescaled(self, scale: float, offsets: Array, outputs: Array) -> Self:
-        """One whose scores are `offsets`, plus `scale` times these in the columns `outputs`."""
+        """Makes the scores `offsets`, plus `scale` times the present ones in the columns `outputs`."""
         weights, intercepts = np.zeros((len(self.weights), len(offsets))), offsets.copy()
         weights[:, outputs] = scale * self.weights
         intercepts[outputs] += scale * self.intercepts
@@ -47,7 +47,7 @@ class Predictor:
 
     @staticmethod
     def scores_of(predictors: Sequence["Predictor"], features: Array) -> Array:
-        """Scores by predictor, row and output. Predictors that share a basis share its evaluation."""
+        """Returns scores by predictor, row and output. Predictors that share a basis share its evaluation."""
         scores = np.empty((len(predictors), len(features), len(predictors[0].intercepts)))
         for basis in dict.fromkeys(predictor.basis for predictor in predictors):
             sharing = [index for index, predictor in enumerate(predictors) if predictor.basis is basis]

@@ -81,7 +81,7 @@ def compared_models(outcomes: Outcomes, finals: Mapping[str, Final]) -> list[str
 
 
 def split_scores(dataset: Dataset, outcomes: Outcomes, names: Iterable[str]) -> pd.DataFrame:
-    """A row for each model and split. `cv` and `test` are in the metric that models are chosen by."""
+    """Returns a row for each model and split. `cv` and `test` are in the metric that models are chosen by."""
     rows = []
     for name in (*names, SELECTED):
         for seed, outcome in outcomes.items():
@@ -138,7 +138,10 @@ def _lead_over(name: str, dataset: Dataset, outcomes: Outcomes) -> Lead:
 def model_scores(
     dataset: Dataset, outcomes: Outcomes, finals: Mapping[str, Final], splits: pd.DataFrame, baseline: str
 ) -> pd.DataFrame:
-    """A row for each model in `splits`, which is `split_scores`. The last is for what each split chose."""
+    """Returns a row for each model in `splits`, which is `split_scores`.
+
+    The last is for what each split chose.
+    """
     names = compared_models(outcomes, finals)
     losses = {name: float(np.mean([one.cv_losses[name] for one in outcomes.values()])) for name in names}
     unfinished = {name: sum(one.unfinished[name] for one in outcomes.values()) for name in names}
@@ -166,7 +169,7 @@ def model_scores(
 
 
 def winner_parts(outcomes: Outcomes, scores: pd.DataFrame) -> list[str]:
-    """The winner; or if that is the average, the best models, as many as most splits averaged."""
+    """Names the winner. If that is the average, it names the best models, as many as most splits averaged."""
     (winner,) = scores.loc[scores["chosen"], "model"]
     if winner != AVERAGE:
         return [winner]
@@ -209,7 +212,7 @@ def pooled(dataset: Dataset, outcomes: Outcomes) -> tuple[Array, Array]:
 
 
 def tested_once(dataset: Dataset, outcomes: Outcomes) -> tuple[Array, Array]:
-    """Like `pooled`, but with only the first prediction of each row, so that counts are counts of rows."""
+    """Works as `pooled` does, but keeps only the first prediction of each row."""
     _, first = np.unique(np.concatenate([outcome.rows for outcome in outcomes.values()]), return_index=True)
     truth, predicted = pooled(dataset, outcomes)
     return truth[first], predicted[first]

@@ -13,7 +13,7 @@ _TOLERANCE = 1e-10  # on the decrease that Newton's step promises, for one row
 
 
 def _by_class(scores: Array) -> tuple[Array, Array]:
-    """A line of scores for each class, measured from the highest; and where the class can occur at all."""
+    """Returns each class's scores, measured from the highest, and where the class can occur at all."""
     lines = np.stack([-scores[:, 0] / 2, scores[:, 0] / 2]) if scores.shape[1] == 1 else scores.T.copy()
     lines -= lines.max(axis=0)
     possible = lines > -CERTAIN / 2
@@ -39,12 +39,12 @@ class Calibration:
 
     @classmethod
     def constant(cls, truth: Array, classes: int) -> Self:
-        """The classes' shares, whatever the scores."""
+        """Returns a calibration that gives the classes' shares, whatever the scores."""
         return cls(0.0, np.log(np.bincount(truth.astype(int), minlength=classes) + 1 / classes))
 
     @classmethod
     def fit(cls, scores: Array, truth: Array, classes: int) -> Self:
-        """By maximum likelihood, on scores of rows that the model was not trained on."""
+        """Fits by maximum likelihood, on scores of rows that the model was not trained on."""
         lines, possible = _by_class(scores)
         labels = truth.astype(int)
         usable = possible[labels, np.arange(len(labels))]
@@ -64,7 +64,7 @@ class Calibration:
 
 
 def _newton(lines: Array, possible: Array, targets: Array, parameters: Array) -> Array:
-    """The slope and intercepts with the lowest cross-entropy."""
+    """Returns the slope and intercepts with the lowest cross-entropy."""
     rows = lines.shape[1]
 
     def evaluate(point: Array) -> tuple[Array, float]:

@@ -16,7 +16,10 @@ _ENOUGH_ROWS = 500  # over all shuffles of a column
 
 
 def permutation_importance(members: Sequence[Member], dataset: Dataset, split: Split, seed: int) -> Array:
-    """The rise in the test loss when one column is shuffled. A date takes its calendar parts along."""
+    """Returns the rise in the test loss when one column is shuffled.
+
+    A date takes its calendar parts along.
+    """
     rows, generator = dataset.sample(split.test, MOST_ROWS, seed), np.random.default_rng(seed)
     shuffles = min(_MOST_SHUFFLES, math.ceil(_ENOUGH_ROWS / len(rows)))
     # An error rate moves only when a label flips, which is too coarse to rank columns by.

@@ -42,7 +42,7 @@ class Intervals:
         return len(self.misses) / (len(self.misses) + 1)
 
     def around(self, predicted: Array, level: float, floor: float | None) -> tuple[Array, Array]:
-        """The lower and upper ends."""
+        """Returns the lower and upper ends."""
         if not 0 < level < 1:
             raise InputError(f"an interval's level must be between 0 and 1, such as 0.9; not {level:g}")
         rank = max(1, math.ceil(level * (len(self.misses) + 1) - 1e-9))

@@ -16,7 +16,7 @@ from optreport.study.prepare.preprocessing import Preprocessor
 
 
 def scores_of(predictors: Sequence[Any], preprocessor: Preprocessor | None, inputs: Array) -> Array:
-    """Scores by predictor, row and output, for predictors of one kind."""
+    """Returns scores by predictor, row and output. The predictors must be of one kind."""
     features = inputs if preprocessor is None else preprocessor.transform(inputs)
     with np.errstate(invalid="ignore", over="ignore"):  # a diverged setting is ruled out by its status
         return predictors[0].scores_of(predictors, features)
@@ -39,7 +39,7 @@ class Member:
 
 
 def is_linear(predictor: Predictor | Forest) -> bool:
-    """Whether it has one weight for each input."""
+    """Tells whether it has one weight for each input."""
     return (
         isinstance(predictor, Predictor) and predictor.basis.centres is None and predictor.basis.degree == 1
     )
@@ -52,6 +52,6 @@ def to_predictions(scores: Array, calibration: Calibration | None, floor: float 
 
 
 def predict(members: Sequence[Member], values: Array, columns: Sequence[Column]) -> Array:
-    """A number for each row, or a probability for each row and class."""
+    """Returns a number for each row, or a probability for each row and class."""
     inputs = with_calendar(values, columns)
     return np.mean([member.predict(inputs) for member in members], axis=0)

@@ -40,7 +40,7 @@ class Outcome:
 
 
 def pick(losses: Mapping[str, float], unfinished: Mapping[str, bool]) -> str:
-    """The model with the lowest loss. Ties go to the earlier, and the average needs a margin."""
+    """Returns the model with the lowest loss. Ties go to the earlier, and the average needs a margin."""
     handicapped = [
         loss / (1 - AVERAGE_MUST_GAIN) if name == AVERAGE else loss for name, loss in losses.items()
     ]

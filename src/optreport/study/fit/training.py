@@ -39,7 +39,7 @@ def train(
     seed: int,
     keep_history: bool = False,
 ) -> tuple[Preprocessor | None, list[Trained]]:
-    """The model at each setting, in the target's own units."""
+    """Fits the model at each setting. The predictors are in the target's own units."""
     rows = dataset.sample(rows, model.most_rows, seed)
     features = with_calendar(dataset.values.take(rows, axis=0), dataset.columns)
     categories = category_counts(dataset.columns)
@@ -76,7 +76,7 @@ def retrained(model: Model, member: Member, dataset: Dataset, rows: Array, seed:
 
 
 def class_weights(dataset: Dataset, split: Split) -> Array:
-    """What the probabilities are multiplied by before the highest names the class."""
+    """Returns the factors on the probabilities; the class with the highest product is predicted."""
     if dataset.metric == "balanced_error":
         return balancing_weights(dataset.target[split.training], dataset.classes)
     return np.ones(dataset.classes)
@@ -99,7 +99,7 @@ def loss_of(dataset: Dataset, truth: Array, predicted: Array, weights: Array) ->
 
 
 def _calibration_rows(truth: Array) -> Array:
-    """No more rows than it takes to pin down a slope and the intercepts."""
+    """Samples no more rows than it takes to pin down a slope and the intercepts."""
     rarest = int(np.unique(truth, return_counts=True)[1].min())
     return stratified_sample(truth, len(truth) * _CALIBRATED_IN_CLASS // rarest, np.random.default_rng(0))
 

@@ -36,7 +36,7 @@ class Tuned:
 
 
 def choose(losses: Sequence[float], unfinished: Sequence[bool]) -> int | None:
-    """The best of the candidates. One that spent its budget is taken only if there is no other."""
+    """Returns the best of the candidates. One that spent its budget is taken only if there is no other."""
     best = first_best([np.nan if skip else loss for loss, skip in zip(losses, unfinished, strict=True)])
     return first_best(losses) if best is None else best
 
@@ -64,7 +64,7 @@ def refit(
 
 
 def run_split(model: Model, dataset: Dataset, seed: int) -> Tuned:
-    """Choose a setting on the training rows, and apply that one setting to the test rows."""
+    """Chooses a setting on the training rows, and applies that one setting to the test rows."""
     grid, split = grid_of(model, dataset), dataset.split(seed)
     results = cross_validate(model, grid, dataset, split, seed) if grid else []
     losses, statuses = [result.loss for result in results], [result.status for result in results]

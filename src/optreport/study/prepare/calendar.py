@@ -27,7 +27,7 @@ class Column:
 
 
 def calendar_part(days: Array, part: Part) -> Array:
-    """From zero: midnight, Monday, January."""
+    """Returns the hour, weekday or month, counted from zero: midnight, Monday, January."""
     moments = np.nan_to_num(days) + _HALF_SECOND
     if part == "month":
         values = np.floor(moments).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12
@@ -39,7 +39,7 @@ def calendar_part(days: Array, part: Part) -> Array:
 
 
 def useful_parts(days: Array) -> tuple[Part, ...]:
-    """The parts that vary and come round again. Dates a month apart have no weekday to speak of."""
+    """Returns the parts that vary and come round again. Dates a month apart have no weekday to speak of."""
     known = np.unique(days[~np.isnan(days)])
     return tuple(
         part
@@ -51,7 +51,7 @@ def useful_parts(days: Array) -> tuple[Part, ...]:
 
 
 def category_counts(columns: Sequence[Column]) -> list[int]:
-    """For each column of `with_calendar`."""
+    """Returns the number of categories of each column of `with_calendar`, or 0 for numbers."""
     parts = [len(PART_LABELS[part]) for column in columns for part in column.calendar]
     return [column.categories for column in columns] + parts
 

@@ -53,7 +53,7 @@ def missing_count(table: Table, feature: Feature) -> int:
 
 
 def _sample(column: Sequence[str], missing_keys: MissingKeys) -> Counter[str]:
-    """The counts of some of the values that are present, taken from all along the column."""
+    """Returns the counts of some of the values that are present, taken from all along the column."""
     for step in (len(column) // _INSPECTED + 1, 1):
         counts = Counter(column[::step])
         present = Counter({text: n for text, n in counts.items() if not cells.is_missing(text, missing_keys)})
@@ -63,7 +63,7 @@ def _sample(column: Sequence[str], missing_keys: MissingKeys) -> Counter[str]:
 
 
 def holds_numbers(column: Sequence[str], missing_keys: MissingKeys = None) -> bool:
-    """Whether the column is meant as numbers, though some of its cells may not be."""
+    """Tells whether the column is meant as numbers, though some of its cells may not be."""
     counts = _sample(column, missing_keys)
     numeric = [count for text, count in counts.items() if cells.is_number(text)]
     # A word for "missing" can outnumber the numbers, but is still one word among many values.
@@ -77,7 +77,10 @@ def _said_numeric(table: Table, index: int) -> bool:
 
 
 def padded_code(table: Table, index: int, column: Sequence[str]) -> str | None:
-    """A cell such as 01002, if the column holds such codes. One 07 among many a 7 is only a slip."""
+    """Returns a cell such as 01002, if the column holds such codes.
+
+    One 07 among many plain 7s is only a slip.
+    """
     padded = [text[1:] for text in _PADDED.findall("\0".join(["", *column, ""]))]
     if not padded or _said_numeric(table, index) or any(cells.decimal_marks_in(set(column))):
         return None
@@ -100,7 +103,7 @@ def _holds_dates(table: Table, index: int, column: Sequence[str]) -> bool:
 
 
 def read_times(table: Table, index: int) -> tuple[Array, bool]:
-    """A column that orders the rows in time, and whether it holds dates rather than plain numbers."""
+    """Returns a column that orders the rows in time, and whether it holds dates rather than plain numbers."""
     column = table.cells(index)
     if _holds_dates(table, index, column):
         return table.dates(index), True
@@ -114,7 +117,10 @@ def read_times(table: Table, index: int) -> tuple[Array, bool]:
 def interpret(
     table: Table, index: int, distinct_rows: int, categorical: bool, insist: bool
 ) -> tuple[Feature, Array] | Exclusion:
-    """A feature with its values, or why the column is left out. With `insist`, only a constant one is."""
+    """Returns a feature with its values, or the reason to leave the column out.
+
+    With `insist`, only a constant column is left out.
+    """
     name, column = table.names[index], table.cells(index)
     if index == 0 and table.has_row_names and not (categorical or insist):
         return Exclusion.ROW_NAMES

@@ -51,21 +51,25 @@ class Dataset:
         return Split(training, test, folds)
 
     def whole(self) -> Split:
-        """All rows in folds, and none to test on: for the model that is saved."""
+        """Puts all rows in folds and tests on none, for the model that is saved."""
         if self.times is None:
             return self.random_split(0, test_fraction=0)
         rows = np.arange(len(self.target))
         return Split(rows, rows[:0], self._forward_folds(rows))
 
     def sample(self, rows: Array, most: int | None, seed: int) -> Array:
-        """At most so many of the rows, with every class in proportion."""
+        """Draws at most `most` of the rows, with every class in proportion."""
         if most is None or len(rows) <= most:
             return rows
         strata = self.target[rows] if self.classes else np.zeros(len(rows))
         return rows[stratified_sample(strata, most, np.random.default_rng(seed))]
 
     def samples_of_folds(self, split: Split, most: int | None, seed: int) -> list[Array]:
-        """The rows to fit on in each fold. Two samples serve all folds where each fits inside one fold."""
+        """Returns the rows to fit on in each fold.
+
+        If a sample fits inside one fold, it is drawn from there and serves all the other folds, which saves
+        their fits; a second sample serves that fold.
+        """
         blocks = [held_out for _, held_out in split.folds[:2]]
         if most and self.times is None and all(len(np.unique(self.units[rows])) >= most for rows in blocks):
             first, second = (self.sample(rows, most, seed) for rows in blocks)
@@ -73,7 +77,7 @@ class Dataset:
         return [self.sample(fitted_on, most, seed) for fitted_on, _ in split.folds]
 
     def _before(self, block: Array, rows: Array) -> Array:
-        """Those of the rows that are earlier than the block and share no unit with it."""
+        """Returns those of the rows that are earlier than the block and share no unit with it."""
         assert self.times is not None
         earlier = rows[self.times[rows] < self.times[block].min()]
         return earlier[~np.isin(self.units[earlier], self.units[block])]

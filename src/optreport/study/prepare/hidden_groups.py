@@ -27,7 +27,7 @@ def _group_numbers(values: Array) -> Array:
 
 
 def _memorisable_share(groups: Array, outputs: Array) -> float:
-    """The share of the variance that a row's own group tells, and the group with the next value does not.
+    """Returns the share of the variance that a row's group tells, and the next value's does not.
 
     Neighbouring ages have similar outcomes, so an age scores nothing. Neighbouring patient numbers do not.
     """

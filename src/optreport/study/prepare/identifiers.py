@@ -32,7 +32,7 @@ def _distinct_whole(numbers: Array) -> Array:
 
 
 def among_numbers(name: str, numbers: Array, distinct_rows: int, last_line: int) -> Exclusion | None:
-    """The reason to leave out whole numbers that count the rows, or that stand under a name such as "id"."""
+    """Excludes whole numbers that count the rows, or that stand under a name such as "id"."""
     distinct = _distinct_whole(numbers)
     if len(distinct) < NEARLY_UNIQUE * distinct_rows:
         return (
@@ -52,7 +52,7 @@ def among_numbers(name: str, numbers: Array, distinct_rows: int, last_line: int)
 
 
 def among_labels(name: str, levels: Sequence[str], rows: int, padded: bool) -> Exclusion | None:
-    """The reason to leave out labels of which few or none repeat."""
+    """Returns the reason to leave out labels of which few or none repeat."""
     if len(levels) >= NEARLY_UNIQUE * rows:
         return Exclusion.UNIQUE_CODES if padded else Exclusion.UNIQUE_TEXT
     if len(levels) < max(_FEWEST_COUNTED, MOSTLY_UNIQUE * rows):
@@ -61,7 +61,7 @@ def among_labels(name: str, levels: Sequence[str], rows: int, padded: bool) -> E
 
 
 def may_identify(name: str, numbers: Array) -> bool:
-    """Whether numbers that were kept as amounts have an identifier's name, or its many and equal digits."""
+    """Tells whether amounts have an identifier's name, or its many and equal digits."""
     distinct = _distinct_whole(numbers)
     if len(distinct) < 3:
         return False

@@ -57,7 +57,10 @@ def _are_common(sizes: Array) -> Array:
 
 
 def tie_rows(rows: int, groupings: Sequence[Array]) -> Array:
-    """Each row's unit: rows that share a number in any of the groupings share a unit. NaN ties nothing."""
+    """Returns each row's unit: rows that share a number in any of the groupings share a unit.
+
+    NaN ties nothing.
+    """
     links = [np.tile(np.arange(rows), (2, 1))]
     for numbers in groupings:
         known = np.flatnonzero(~np.isnan(numbers))
@@ -70,7 +73,7 @@ def tie_rows(rows: int, groupings: Sequence[Array]) -> Array:
 
 
 def error_left(values: Array, is_number: bool, target: Array, classes: int) -> float:
-    """The share of the baseline's error that remains when the target is read off this one feature."""
+    """Returns the share of the baseline's error that remains when the target is read off this one feature."""
     frame = pd.DataFrame({"value": np.nan_to_num(values, nan=np.inf), "target": target})
     few_values = frame["value"].nunique() <= len(frame) / 5
     if not (few_values or is_number):
@@ -93,7 +96,7 @@ def error_left(values: Array, is_number: bool, target: Array, classes: int) -> f
 
 
 def formula_columns(values: Array, target: Array) -> list[int]:
-    """Columns of numbers of which the target is a weighted sum or a product, none of them needlessly."""
+    """Finds the fewest columns of which the target is a weighted sum or a product."""
     columns = np.flatnonzero(np.isnan(values).mean(axis=0) <= 0.2)
     rows = np.column_stack([values[:, columns], target])
     rows = rows[~np.isnan(rows).any(axis=1)]
@@ -105,7 +108,7 @@ def formula_columns(values: Array, target: Array) -> list[int]:
 
 
 def _sum_terms(rows: Array) -> list[int]:
-    """The same for the last column as a sum of the others."""
+    """Finds the fewest columns of which the last one is a weighted sum."""
     if len(rows) < 10 + 2 * rows.shape[1] or not np.ptp(rows[:, -1]):
         return []
     centred = rows - rows.mean(axis=0)

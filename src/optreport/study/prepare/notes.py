@@ -9,7 +9,7 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.reader.cells import is_missing, parse_number
 from optreport.reader.labels import missing_texts
-from optreport.reader.options import Note
+from optreport.reader.options import Note, counted
 from optreport.reader.table import Table
 from optreport.study.disclosure import FEWEST_SHOWN
 from optreport.study.prepare.columns import Feature, padded_code
@@ -28,17 +28,15 @@ def _quoted(texts: Iterable[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _spellings(counts: Counter[str]) -> str:
     words = [text for text, _ in counts.most_common() if text]
-    return " or ".join(["empty"] * ("" in counts) + ([_quoted(words, "or")] if words else []))
+    if not words:
+        return "empty"
+    return f"empty or {_quoted(words, 'or')}" if "" in counts else _quoted(words, "or")
 
 
 def sentinels(numbers: Array) -> list[float]:
-    """Numbers such as -999 that lie far from all others, and so probably stand for a missing value."""
+    """Finds numbers such as -999 that lie far from all others, and so probably stand for a missing value."""
     distinct = np.unique(numbers[~np.isnan(numbers)])
     ends = {*distinct[:3].tolist(), *distinct[-3:].tolist()}
     suspects = sorted(number for number in ends if _SENTINEL.fullmatch(f"{number:.15g}"))
@@ -55,7 +53,7 @@ def sentinels(numbers: Array) -> list[float]:
 
 def _sentinel_note(number: float, counts: dict[str, int]) -> Note:
     cells = sum(counts.values())
-    where = f"stands in {_counted(cells, 'cell')} of {_quoted(counts)}, far from the other values"
+    where = f"stands in {counted(cells, 'cell')} of {_quoted(counts)}, far from the other values"
     if cells < FEWEST_SHOWN:  # it may be one person's true value
         subject, remedy = "A number like the usual codes for “missing”", "list it in --missing"
     else:
@@ -80,10 +78,10 @@ def _without_target(table: Table, name: str, targets: Array, has_classes: bool) 
         return []
     rows = texts.total()
     verb = "was" if rows == 1 else "were"
-    text = f"{_counted(rows, 'row')} {verb} left out because “{name}” is {_spellings(texts)}."
+    text = f"{counted(rows, 'row')} {verb} left out because “{name}” is {_spellings(texts)}."
     may_be_class = has_classes and any(texts) and table.options.missing is None
     hint = ' If that is a class, list the texts that do mean missing in --missing; --missing "" is for none.'
-    return [Note(text + hint * may_be_class, warning=may_be_class)]
+    return [Note(text + hint, warning=True) if may_be_class else Note(text)]
 
 
 def _gaps(found: dict[str, Counter[str]], outcome: str) -> list[Note]:
@@ -91,12 +89,12 @@ def _gaps(found: dict[str, Counter[str]], outcome: str) -> list[Note]:
     if not found:
         return []
     texts = sum(found.values(), Counter[str]())
-    cells = f"{_counted(texts.total(), 'cell')} of {_quoted(found)} {'is' if texts.total() == 1 else 'are'}"
+    cells = f"{counted(texts.total(), 'cell')} of {_quoted(found)} {'is' if texts.total() == 1 else 'are'}"
     return [Note(f"{cells} {_spellings(texts)}, which {outcome}.")]
 
 
 def reading_notes(table: Table, features: Sequence[Feature], target: Target) -> list[Note]:
-    """All that there is to say about a study's own table, with the rows that have no target still in it."""
+    """Returns the notes on a study's own table, which must still have its rows without a target."""
     notes = table.notes + _without_target(table, target.name, target.values, bool(target.classes))
     studied = table.take(np.flatnonzero(~np.isnan(target.values)).tolist())
     classes = np.array([parse_number(label, ".") for label in target.classes], dtype=float)

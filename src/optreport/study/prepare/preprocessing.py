@@ -13,7 +13,7 @@ NO_SLOT = -1
 
 
 def common_from(rows: int) -> int:
-    """The number of training rows that a category needs to escape pooling."""
+    """Returns the number of training rows that a category needs to escape pooling."""
     return min(5, 2 + rows // 50)
 
 
@@ -27,7 +27,7 @@ def _slots(codes: Array, categories: int) -> list[int]:
 
 
 def _expand(values: Array, slots: Sequence[list[int] | None]) -> Array:
-    """Numbers as they are and categories one-hot, with NaN for all that is unknown."""
+    """Keeps numbers as they are and one-hot encodes categories, with NaN for all that is unknown."""
     if not any(slots):
         return values
     blocks = []
@@ -55,7 +55,10 @@ class Preprocessor:
 
     @classmethod
     def fit(cls, values: Array, categories: Sequence[int]) -> tuple[Self, Array]:
-        """The preprocessor, and the transformed rows. `categories` is zero for a column of numbers."""
+        """Returns the preprocessor, and the transformed rows.
+
+        `categories` is zero for a column of numbers.
+        """
         slots = [
             _slots(column, count) if count else None
             for column, count in zip(values.T, categories, strict=True)
@@ -82,7 +85,7 @@ class Preprocessor:
 
 
 def input_count(values: Array, categories: Sequence[int]) -> int:
-    """How many inputs a preprocessor of these rows would give."""
+    """Returns how many inputs a preprocessor of these rows would give."""
     return sum(
         max(_slots(column, count)) + 1 if count else 1
         for column, count in zip(values.T, categories, strict=True)

@@ -21,14 +21,14 @@ FEWEST_IN_BLOCK = 5
 def stratify(
     table: Table, target: Target, units: Array, folds: int, test_fraction: float
 ) -> tuple[Array, int, list[ClassRecord]]:
-    """Each unit's stratum, the number of folds that the rarest class allows, and a row for each class."""
+    """Returns each unit's stratum, the folds that the rarest class allows, and a record of each class."""
     count = units.max() + 1
     if count < FEWEST_ROWS // 2:
         table.fail(
             f"too few rows: they form {count} groups or sets of copies, and {FEWEST_ROWS // 2} are needed"
         )
     members = np.zeros((count, max(1, len(target.classes))), dtype=int)
-    np.add.at(members, (units, target.values.astype(int) if target.classes else 0 * units), 1)
+    np.add.at(members, (units, target.values.astype(int) if target.classes else np.zeros_like(units)), 1)
     holding = np.count_nonzero(members, axis=0)
     if target.classes and np.count_nonzero(holding >= FEWEST_IN_CLASS) < 2:
         table.fail(
@@ -52,7 +52,7 @@ def stratify(
 
 
 def in_time(table: Table, dataset: Dataset, times: Array, seeds: Sequence[int], folds: int) -> Dataset:
-    """The dataset with a test block for each seed, or for as many as the times allow."""
+    """Returns the dataset with a test block for each seed, or for as many as the times allow."""
     count = max(1, min(len(seeds), int(len(times) * TESTED_IN_TIME) // FEWEST_IN_BLOCK))
     blocks = forward_blocks(times, count, min(TESTED_IN_TIME, count * dataset.test_fraction), earlier_times=2)
     if not blocks:

@@ -33,23 +33,23 @@ class SavedModel:
         return self.members[0].calibration is not None
 
     def predict(self, values: Array) -> Array:
-        """A number for each row, or a probability for each row and class."""
+        """Returns a number for each row, or a probability for each row and class."""
         return predict(self.members, values, self.columns)
 
     def outputs(self, values: Array) -> Array:
-        """As `predict`; but a classifier of version 1 has only scores."""
+        """Works as `predict` does, but gives scores for a classifier of version 1."""
         if self.classes and not self.has_probabilities:
             return self.members[0].scores(values)
         return self.predict(values)
 
     def decide(self, outputs: Array) -> Array:
-        """Each row's place among the classes."""
+        """Returns each row's place among the classes."""
         if self.has_probabilities:
             return decide(outputs, self.class_weights)
         return outputs.argmax(axis=1) if len(self.classes) > 2 else (outputs[:, 0] > 0).astype(int)
 
     def far_outside(self, values: Array) -> Array:
-        """For each value: whether it is beyond the training range by more than half that range."""
+        """Tells for each value whether it is beyond the training range by more than half that range."""
         lowest, highest = np.array([limits or (-np.inf, np.inf) for limits in self.ranges]).T
         margin = (highest - lowest) / 2
         return (values < lowest - margin) | (values > highest + margin)
