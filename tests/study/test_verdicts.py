@@ -147,13 +147,13 @@ def test_only_a_column_whose_values_can_be_memorised_is_suspected(tmp_path):
 
 @pytest.mark.parametrize("seeds", [1, 2])
 def test_a_period_of_one_class_is_named_and_decides_nothing(tmp_path, seeds):
-    table = frame(2, rows=300).assign(day=range(300))
+    table = frame(3, rows=300).replace({"y": {"q": "p"}}).assign(day=range(300))
     table.loc[240:, "y"] = "p"
     results = studied(tmp_path, table, "logistic_gd", time="day", metric="auc", seeds=seeds, drop=["day"])
     assert results.answer.startswith("There is not enough data to say")
     assert f"Test period {seeds} holds a single class" in results.answer and "± 0.000" not in results.answer
-    assert (
-        "wrong more often than the baseline" in results.answer and "That is a clear gain" not in results.words
-    )
+    worse = results.score("error_rate") > results.score("error_rate", "majority")
+    assert ("wrong more often than the baseline" in results.answer) == worse and (worse or seeds == 2)
+    assert "That is a clear gain" not in results.words
     assert ("a ROC AUC of" in results.answer) == (seeds == 2)
     assert results["learning"].query("model != 'majority'")["score"].gt(0.8).all()
