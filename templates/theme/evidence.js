@@ -11,17 +11,28 @@ const fold = (summary, open, ...content) => make("details", { open }, make("summ
 
 function stepOf(result, open = false) {
   const step = evidence.steps[result.step];
-  const listing = fold(["The code of ", code(result.step), " in ", code(step.file)], open, make("pre", {}, step.code));
+  const listing = fold(["The code of ", code(result.step), " in ", code(step.file)], open, make("pre", { tabIndex: 0 }, step.code));
   return make("div", {}, ...result.notes.map((note) => make("p", {}, `Provenance: ${note}.`)), listing);
 }
 
-function testOf(name, value = "") {
+function testOf(name) {
   const finding = evidence.results[name];
   return [
     make("p", {}, "The finding ", code(name), make("b", {}, finding.holds ? " holds" : " is false"),
       finding.test ? `: ${finding.test}.` : "."),
     finding.about && make("p", {}, finding.about),
-    finding.evidence.length && pairs(finding.evidence, (key) => key === value.split(/[.[]/)[0]),
+    finding.evidence.length && pairs(finding.evidence),
+  ];
+}
+
+// The number is right whether or not its finding holds, so the verdict is left to the claim's mark.
+function measuredBy(finding, name, column) {
+  const inputs = finding.inputs.flatMap((path) => [", ", code(path)]).slice(1);
+  return [
+    make("p", {}, code(column), " in ", code(finding.path), ". The finding ", code(name), " works it out",
+      inputs.length && " from ", ...inputs, "."),
+    finding.evidence.length && pairs(finding.evidence, (key) => key === column.split(/[.[]/)[0]),
+    stepOf(finding),
   ];
 }
 
@@ -32,11 +43,13 @@ function runsOf(runs) {
     make("p", {}, rest ? `${rest.toLocaleString("en")} more are in ` : "From ", code(evidence.results[runs.name].path), "."));
 }
 
-function numberOf({ exact, parts, name, column, row }) {
+function numberOf({ exact, operation, parts, name, column, row }) {
   const heading = make("p", { className: "exact" }, exact);
-  if (parts) return [heading, make("p", {}, "The text works it out from:"), ...parts.flatMap(numberOf)];
+  if (parts) {
+    return [heading, make("p", {}, "The text works it out as ", code(operation), ", from:"), ...parts.flatMap(numberOf)];
+  }
   const result = evidence.results[name];
-  if (result.kind === "finding") return [heading, ...testOf(name, column), stepOf(result)];
+  if (result.kind === "finding") return [heading, ...measuredBy(result, name, column)];
   const [cells, runs] = [result.rows[row], result.runs[`${row} ${column}`]];
   const isPart = (key) => [column, `${column}_mean`, `${column}_std`].includes(key);
   return [

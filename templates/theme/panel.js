@@ -1,4 +1,4 @@
-// One panel, which opens beside what asked for it, or at the foot of a narrow screen.
+// One panel, which opens beside what asked for it, or at the far end of a narrow screen.
 const make = (tag, properties = {}, ...children) => {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children.filter(Boolean)); // strings stay text
@@ -41,4 +41,16 @@ addEventListener("click", (event) => {
 });
 panel.addEventListener("focusout", (event) => {
   if (event.relatedTarget && !panel.contains(event.relatedTarget) && event.relatedTarget !== opener) closePanel();
+});
+
+// The panel lies at the end of the document, but for the Tab key it follows what opened it.
+panel.addEventListener("keydown", (event) => {
+  if (event.key !== "Tab") return;
+  const stops = all("button, a[href], summary, [tabindex='0']", panel).filter((stop) => stop.checkVisibility());
+  if (event.shiftKey && [panel, stops[0]].includes(event.target)) {
+    event.preventDefault();
+    closePanel();
+  } else if (!event.shiftKey && event.target === stops.at(-1)) {
+    closePanel(); // the browser then moves on from the opener
+  }
 });

@@ -1,4 +1,4 @@
-// Contents that follow the reader, previews of cross-references, and figures that a tap enlarges.
+// Contents that follow the reader, previews of cross-references, signs of what scrolls, and figures that a tap enlarges.
 const contents = document.getElementById("contents");
 if (contents) {
   const wide = matchMedia("(min-width: 1180px)");
@@ -7,6 +7,12 @@ if (contents) {
   wide.addEventListener("change", fit);
   const links = all("a", contents);
   links.forEach((link) => link.addEventListener("click", fit));
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || wide.matches || !contents.open) return;
+    if (contents.contains(document.activeElement)) contents.querySelector("summary").focus();
+    fit();
+  });
+  addEventListener("click", (event) => contents.contains(event.target) || fit());
   const follow = () => {
     const current = links.findLast((link) => targetOf(link).getBoundingClientRect().top < innerHeight / 3);
     links.forEach((link) => (link.ariaCurrent = link === current ? "location" : null));
@@ -47,6 +53,14 @@ for (const link of all('main a[href^="#"]:not(.back)')) {
     openPanel(link, "Preview", [previewOf(link), go]);
   });
 }
+
+// A shadow alone is easy to miss where only half a digit is out of sight.
+const overflows = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    requestAnimationFrame(() => target.classList.toggle("scrolls", target.scrollWidth > target.clientWidth + 1));
+  }
+});
+document.fonts.ready.then(() => all("main .frame, main .equation .body").forEach((frame) => overflows.observe(frame)));
 
 for (const image of all(".picture > img")) {
   image.addEventListener("click", () => image.parentElement.classList.toggle("enlarged"));

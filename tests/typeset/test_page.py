@@ -1,5 +1,7 @@
 """The HTML: what it embeds, and how it behaves in a real browser."""
 
+import base64
+import gzip
 import json
 import re
 import shutil
@@ -31,7 +33,8 @@ $$ {% for i in range(20) %} x_{ {{ i }} } + {% endfor %} 1 $$ {#eq-long}
 # Evidence
 {% call table("scores") %}The scores.{% endcall %}
 # Third {#sec-third}
-{{ "Words. " * 900 }}
+{{ "Words. " * 900 }} Last, {{ gd_wins.value }}, {{ gd_wins.value / 2 }} and @fig-curves.
+{{ "Words. " * 300 }}
 
 [^n]: A note.
 """
@@ -80,10 +83,30 @@ def test_a_private_page_holds_only_what_it_shows():
     assert public["blocks"]["fig-curves"]["files"] == [["runs.csv", "runs"]]
 
 
+def test_only_a_whole_file_goes_by_its_name():
+    def downloads(text, **options):
+        evidence = embedded(html_of(text, **options))
+        files = evidence["blocks"]["tbl-scores"]["files"]
+        return {name: gzip.decompress(base64.b64decode(evidence["files"][key])) for name, key in files}
+
+    part = '{{ table("scores", ["loss"], where={"method": "adam"}) }}'
+    offered, whole = downloads(part), Path("results/tables/scores.csv").read_bytes()
+    assert list(offered) == ["scores.csv", "scores-as-shown.csv"] and offered["scores.csv"] == whole
+    assert b"adam" in offered["scores-as-shown.csv"] and b"gd" not in offered["scores-as-shown.csv"]
+    assert downloads('{{ table("scores", ["loss"]) }}') == {"scores.csv": whole}
+    assert list(downloads(part, private=True)) == ["scores-as-shown.csv"]
+
+
+def test_findings_csv_does_not_round():
+    rendered = render(manuscript("Text."))
+    assert b"p = 0.017123; interval = [0.05, 0.16]" in rendered.files["results/tables/findings.csv"]
+
+
 def test_arithmetic_in_the_text_keeps_its_sources():
     text = '{{ (1 - value("scores", "loss", method="adam") / -adam_wins.interval[0])|abs|percent }}'
     (number,) = embedded(html_of(text))["values"].values()
     assert float(number["exact"]) == pytest.approx(1 + 0.30567 / 0.05)
+    assert number["operation"] == "(1 - (0.30567 / ((-1) * 0.05)))|abs"
     assert [(part["name"], part["column"]) for part in number["parts"]] == [
         ("scores", "loss"),
         ("adam_wins", "interval[0]"),
@@ -158,6 +181,74 @@ def test_with_a_mouse_and_a_keyboard(opened):
     page.locator("#contents [aria-current][href='#sec-third']").wait_for()
     assert page.evaluate("find('p = 0.0171', false, false, true)")
     assert page.locator("#fig-curves img").get_attribute("alt") == "The loss L of Table 1."
+
+
+def test_a_findings_number_names_its_files_and_no_verdict(opened):
+    page = opened(1300)
+    page.get_by_role("button", name="0.412", exact=True).last.click()
+    shown = page.locator("#panel").inner_text()
+    assert "value in results/findings/gd_wins.json" in shown and "from results/tables/runs.csv" in shown
+    assert "false" not in shown
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="0.206").click()
+    assert "works it out as 0.41234 / 2" in page.locator("#panel").inner_text()
+
+
+def test_tab_leaves_a_panel_beside_what_opened_it(opened):
+    page = opened(800)
+    panel, focused = page.locator("#panel"), page.locator(":focus")
+    for key, expected in (("Shift+Tab", "0.412"), ("Tab", "0.206")):
+        page.get_by_role("button", name="0.412", exact=True).last.press("Enter")
+        assert panel.is_visible()
+        for _ in range(5):
+            if panel.is_visible():
+                page.keyboard.press(key)
+        assert not panel.is_visible() and focused.inner_text() == expected
+    page.locator("#contents summary").press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Escape")
+    assert not page.locator("#contents nav").is_visible() and focused.inner_text() == "Contents"
+
+
+def test_on_a_phone_a_preview_leaves_its_link_in_sight(opened):
+    page = opened(390, has_touch=True, is_mobile=True)
+    link = page.locator("main a[href='#fig-curves']")
+    for height in (100, 400, 750):
+        link.evaluate("(link, y) => scrollBy(0, link.getBoundingClientRect().top - y)", height)
+        link.tap()
+        own, panel = link.bounding_box(), page.locator("#panel").bounding_box()
+        assert own["y"] + own["height"] <= panel["y"] or panel["y"] + panel["height"] <= own["y"]
+        go = page.get_by_text("Go there").bounding_box()
+        assert 0 <= go["y"] <= panel["y"] + panel["height"] - go["height"] + 1
+        page.keyboard.press("Escape")
+
+
+def test_what_scrolls_says_so_however_little_is_hidden(opened):
+    page = opened(390)
+    page.locator("#tbl-wide .scrolls").wait_for()
+    width = page.locator("#tbl-wide .frame").evaluate("frame => frame.scrollWidth")
+    for spare, hints in ((20, 0), (-4, 1)):
+        page.locator("#tbl-wide").evaluate(
+            "(table, width) => table.style.width = `${width}px`", width + spare
+        )
+        page.wait_for_function(f"document.querySelectorAll('#tbl-wide .scrolls').length === {hints}")
+    assert "Scroll" in page.locator("#tbl-wide .frame").evaluate(
+        "f => getComputedStyle(f, '::after').content"
+    )
+
+
+def test_a_formula_is_found_spoken_and_kept_with_its_full_stop(opened):
+    page = opened(390)
+    assert page.evaluate("find('x19', false, false, true)")
+    assert page.locator("#eq-long").locator("xpath=../..").locator("math msub").count() == 20
+    apart = """paragraph => [...Array(250).keys()].filter((extra) => {
+        paragraph.style.width = `${100 + extra}px`;
+        const formula = [...paragraph.querySelectorAll(".math > span")].at(-1).getBoundingClientRect();
+        const range = document.createRange();
+        range.selectNode(paragraph.lastChild);
+        return range.getClientRects()[0].left < formula.left;
+    })"""
+    assert page.locator("p:has(.math)").first.evaluate(apart) == []
 
 
 def test_on_a_phone(opened):

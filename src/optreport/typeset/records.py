@@ -17,20 +17,24 @@ from optreport.typeset.values import Finding, Record
 _COMPARED = ("value", "comparison", "limit")
 
 
-def _summary(value: Any) -> str:
+def _summary(value: Any, exact: bool) -> str:
     if isinstance(value, dict):
-        return "(" + ", ".join(f"{key} = {_summary(item)}" for key, item in value.items()) + ")"
+        return "(" + ", ".join(f"{key} = {_summary(item, exact)}" for key, item in value.items()) + ")"
     if isinstance(value, list):
-        return "[" + ", ".join([*map(_summary, value[:6]), *["…"] * (len(value) > 6)]) + "]"
+        items = [_summary(item, exact) for item in (value if exact else value[:6])]
+        return "[" + ", ".join(items if len(items) == len(value) else [*items, "…"]) + "]"
+    if exact and type(value) in (int, float):
+        return str(value)
     return str(as_text(value)).replace("\u00a0", " ")
 
 
-def evidence_text(finding: Finding) -> str:
-    """As in "needs 0.31 < 0.05; seeds = 10"."""
+def evidence_text(finding: Finding, exact: bool = False) -> str:
+    """Gives a finding's evidence, as in "needs 0.31 < 0.05; seeds = 10". Unless `exact`, it is shortened."""
     evidence, parts = dict(finding.evidence_), []
     if all(key in evidence for key in _COMPARED):
-        parts = ["needs " * (not finding) + " ".join(_summary(evidence.pop(key)) for key in _COMPARED)]
-    return "; ".join([*parts, *(f"{key} = {_summary(value)}" for key, value in evidence.items())])
+        comparison = " ".join(_summary(evidence.pop(key), exact) for key in _COMPARED)
+        parts = [comparison if finding else f"needs {comparison}"]
+    return "; ".join([*parts, *(f"{key} = {_summary(value, exact)}" for key, value in evidence.items())])
 
 
 def findings_csv(results: Results) -> str:
@@ -38,7 +42,7 @@ def findings_csv(results: Results) -> str:
     for finding in map(results.finding, results.names("finding")):
         compared = [finding.evidence_.get(key) for key in _COMPARED]
         compared = [json.dumps(cell) if isinstance(cell, list | dict) else cell for cell in compared]
-        about = results.sources[finding.name_].description, evidence_text(finding)
+        about = results.sources[finding.name_].description, evidence_text(finding, exact=True)
         rows.append(line([finding.name_, *compared, int(finding.holds), *about]))
     return header(["finding", *_COMPARED, "holds", "description", "evidence"]) + "".join(rows)
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from optreport.typeset.lost_runs import Runs, instead_of, runs_behind
 
+_LONGEST_OPERATION = 300  # characters
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -18,6 +20,7 @@ class Origin:
     row: int | None = None
     where: str = ""  # how the text asked for the row
     parts: tuple["Origin", ...] = ()  # of a number that the text works out, which has no result itself
+    operation: str = ""  # how it is worked out, as in "1 - (0.3 / 0.05)"
     runs: Runs | None = None  # behind a statistic that leaves some out
     words: str = ""  # to print in place of an infinite or empty cell, such as "not reached"
 
@@ -62,12 +65,25 @@ def traced(value: Any, origin: Origin) -> Any:
     return value
 
 
-def worked_out(value: Any, *operands: Any) -> Any:
+def _as_operand(operand: Any) -> str:
+    origin = getattr(operand, "origin", None)
+    if origin and origin.operation:
+        return f"({origin.operation})"
+    if not isinstance(operand, int | float):
+        return "…"
+    return f"({operand})" if operand < 0 else str(operand)
+
+
+def worked_out(value: Any, form: str, *operands: Any) -> Any:
+    """Gives a number the origins of its operands. `form` shows the operation, with {} for each operand."""
     origins = [origin for operand in operands if (origin := getattr(operand, "origin", None))]
     parts = tuple(dict.fromkeys(part for origin in origins for part in origin.parts or [origin]))
-    return (
-        traced(value, Origin("", "", value, parts=parts)) if parts and not isinstance(value, str) else value
-    )
+    if not parts or isinstance(value, str):
+        return value
+    operation = form.format(*map(_as_operand, operands))
+    if len(operation) > _LONGEST_OPERATION:
+        operation = "…" + operation[-_LONGEST_OPERATION:]
+    return traced(value, Origin("", "", value, parts=parts, operation=operation))
 
 
 def traced_throughout(value: Any, result: str, path: str = "") -> Any:

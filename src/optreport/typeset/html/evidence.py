@@ -20,7 +20,7 @@ from optreport.typeset.values import Finding, Origin
 MOST_RUNS = 100  # behind one mean
 MOST_RUNS_IN_ALL = 30_000
 _MOST_PARTS = 8  # of a number that the text works out
-LARGEST_FILE = 1_000_000  # bytes of a figure's CSV
+LARGEST_FILE = 1_000_000  # bytes of a CSV file that the page offers
 LARGEST_FILES = 3_000_000
 
 
@@ -60,6 +60,8 @@ class _Evidence:
                 "about": source.description,
             }
             entry["notes"] = provenance.notes(self._results.sources, name)
+            known = self._results.sources
+            entry["inputs"] = [known[other].path for other in source.inputs if other in known]
             extra = self._test(self._results.finding(name)) if kind == "finding" else {"rows": {}, "runs": {}}
             self.data["results"][name] = entry | extra
         return self.data["results"][name]
@@ -75,7 +77,8 @@ class _Evidence:
     def number(self, origin: Origin) -> dict[str, Any]:
         exact = _exact(origin.value) + (f" ± {origin.std}" if origin.std is not None else "")
         if origin.parts:
-            return {"exact": exact, "parts": list(map(self.number, origin.parts[:_MOST_PARTS]))}
+            parts = list(map(self.number, origin.parts[:_MOST_PARTS]))
+            return {"exact": exact, "operation": origin.operation, "parts": parts}
         self.result(origin.result)
         if origin.row is not None:
             self.row(origin.result, origin.row, [origin.column], shown=False)
@@ -107,27 +110,42 @@ class _Evidence:
                 return {"name": source, "by": by, "metric": metric, "values": pairs, "count": len(cells)}
         return None
 
+    def _whole_file(self, name: str) -> list[list[str | None]]:
+        """Offers a table's own file: with its name and its key, or its path alone if it is too large."""
+        if (
+            name not in self._results.sources
+            or self._results.kind(name) != "table"
+            or not self._is_open(name)
+        ):
+            return []
+        path = Path(self._results.sources[name].path)
+        size = path.stat().st_size
+        if name not in self.data["files"] and size <= min(LARGEST_FILE, self._bytes_left):
+            self.data["files"][name] = _packed(path.read_bytes())
+            self._bytes_left -= size
+        return [[path.name, name] if name in self.data["files"] else [path.as_posix(), None]]
+
     def table(self, label: str, table: ComputedTable) -> None:
         self.result(table.result)
         keys, rows = list(dict.fromkeys(column.key for column in table.columns)), table.rows
-        for row in rows:
-            self.row(table.result, row.table_.numbers[row.index_], keys, shown=True)
-        names = self._allowed(table.result, rows[0] if rows else (), keys)
-        lines = (line(to_cell(row.table_.columns[name][row.index_]) for name in names) for row in rows)
-        self.data["files"][label] = _packed((header(names) + "".join(lines)).encode())
-        self.data["blocks"][label] = {"result": table.result, "files": [[f"{label[4:]}.csv", label]]}
+        numbers = [row.table_.numbers[row.index_] for row in rows]
+        for number in numbers:
+            self.row(table.result, number, keys, shown=True)
+        files = self._whole_file(table.result)
+        if (
+            table.result not in self.data["files"]
+            or sorted(numbers) != self._results.table(table.result).numbers
+        ):
+            # A part of a file must not go by that file's name.
+            names = self._allowed(table.result, rows[0] if rows else (), keys)
+            lines = (line(to_cell(row.table_.columns[name][row.index_]) for name in names) for row in rows)
+            self.data["files"][label] = _packed((header(names) + "".join(lines)).encode())
+            files.append([f"{label.removeprefix('tbl-')}-as-shown.csv", label])
+        self.data["blocks"][label] = {"result": table.result, "files": files}
 
     def figure(self, label: str, result: str) -> None:
         self.result(result)
-        files = []
-        for name in self._results.sources[result].inputs:
-            if name in self._results.sources and self._results.kind(name) == "table" and self._is_open(name):
-                path = Path(self._results.sources[name].path)
-                size = path.stat().st_size
-                if name not in self.data["files"] and size <= min(LARGEST_FILE, self._bytes_left):
-                    self.data["files"][name] = _packed(path.read_bytes())
-                    self._bytes_left -= size
-                files.append([path.name, name] if name in self.data["files"] else [path.as_posix(), None])
+        files = [file for name in self._results.sources[result].inputs for file in self._whole_file(name)]
         self.data["blocks"][label] = {"result": result, "files": files}
 
 

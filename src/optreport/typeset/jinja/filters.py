@@ -97,7 +97,7 @@ def joined(parts: Iterable[Any]) -> Joined:
 def arithmetic(operands: list[Any], sign: str) -> Any:
     if sign == "+" and all(isinstance(operand, str) for operand in operands):
         return joined(operands)
-    return worked_out(_OPERATIONS[sign](*operands), *operands)
+    return worked_out(_OPERATIONS[sign](*operands), f"{{}} {sign} {{}}", *operands)
 
 
 def join(items: Iterable[Any], separator: str = "", attribute: str | None = None) -> Joined:
@@ -133,7 +133,9 @@ def _keeping_kind(function: Callable[..., Any], value: Any, *options: Any, **nam
         return type(value)(result) if isinstance(result, str) else result
     if isinstance(value, Text) and isinstance(result, str):
         return _like(value, result, type(value))
-    return worked_out(result, value)
+    arguments = [*options, *named.values()]
+    brackets = f"({', '.join('{}' for _ in arguments)})" if arguments else ""
+    return worked_out(result, f"{{}}|{function.__name__.removeprefix('do_')}{brackets}", value, *arguments)
 
 
 def known(value: Any) -> bool:
