@@ -27,6 +27,14 @@ _SIGNS = {"-": "−", "<=": "≤", ">=": "≥"} | {sign: sign for sign in "+−�
 _PRIVATE = re.compile("[\ud800-\uf8ff]")
 # MathJax would take the [a, b] of \begin{aligned} [a, b] &= … for an option, and drop it.
 _BRACKET_IN_FIRST_CELL = re.compile(r"(\\begin\{(?:aligned|gathered)\})(?=\s*\[(?![tcb]\]))")
+_SILENTLY_LOST = {
+    r"(?m)^(?:\\.|[^%\\\n])*[0-9\ue100-\uf8ff]%(?!\n)": (
+        r"% starts a comment in a formula. For per cent, write \%"
+    ),
+    r"\\begin\{array\}\s*\{(?:[^{}]|\{[^{}]*\})*?[@<>]\{[^\\\s}]": (
+        "text among an array's column types cannot be set. Give it a column of its own"
+    ),
+}
 _DEFINED = SetFormula("", [], ())  # stands in the cache for a definition that is right
 
 
@@ -76,6 +84,9 @@ def _source(parts: Sequence[str | Value | Number]) -> str:
             numbers += 1
         else:
             source += _without_private_characters(part)
+    for pattern, cause in _SILENTLY_LOST.items():
+        if lost := re.search(pattern, source):
+            raise FormulaError(cause, source.count("\n", 0, lost.start()))
     return _BRACKET_IN_FIRST_CELL.sub(r"\1{}", source)
 
 
@@ -88,8 +99,8 @@ def _without_private_characters(tex: str) -> str:
 @cache
 def _typesetter() -> str:
     """Gives a digest of all that decides how a formula is set. MathJax's own version is pinned."""
-    code = [path for path in sorted(Path(__file__).parent.iterdir()) if path.suffix in (".py", ".js")]
-    return text_digest(repr([file_digest(path) for path in (*code, METRICS)]))
+    files = *sorted(Path(__file__).parent.glob("*.py")), *mathjax.SCRIPTS, METRICS
+    return text_digest(repr(list(map(file_digest, files))))
 
 
 class Formulas:
@@ -142,7 +153,10 @@ class Formulas:
     def _formula(self, parts: Sequence[str | Value | Number], display: bool) -> Formula:
         values = [part for part in parts if isinstance(part, Value)]
         numbers = [part for part in parts if isinstance(part, Number)]
-        formula = self._set(_source(parts), display, list(map(_token, values)))
+        source = _source(parts)
+        if not display and re.search(r"\\tag(?![a-zA-Z])", source):
+            raise FormulaError("only a displayed formula can have a \\tag")
+        formula = self._set(source, display, list(map(_token, values)))
         if [row.number for row in formula.rows if row.number is not None] != list(range(len(numbers))):
             raise FormulaError(
                 "only a whole formula, or a row of an environment that fills it, can be numbered"

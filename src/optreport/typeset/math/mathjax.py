@@ -1,4 +1,4 @@
-"""MathJax, run by the QuickJS engine, which has no access to files or the network. mathjax.js drives it."""
+"""MathJax in the QuickJS engine, which has no access to files or the network. The files in js/ drive it."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ import msgspec
 from optreport.errors import InputError, suggestion
 from optreport.typeset.fonts import METRICS
 
-DRIVER = Path(__file__).with_suffix(".js")
+SCRIPTS = [Path(__file__).parent / "js" / f"{name}.js" for name in ("tex", "fonts", "layout", "main")]
 COMPONENTS = ("loader", "core", "adaptors/liteDOM", "input/tex-full", "output/svg", "output/svg/fonts/tex")
 FIRST_VALUE = 0xE100  # the private character that stands for a formula's first printed value
 _SECONDS, _BYTES = 5, 300_000_000  # the most that one formula may take
@@ -91,7 +91,7 @@ class _Engine(local):
             return
         context = Context()
         context.eval("var global = globalThis, MathJax = {};")
-        for source in (*map(component, COMPONENTS), DRIVER.read_text(encoding="utf-8")):
+        for source in (*map(component, COMPONENTS), *(path.read_text(encoding="utf-8") for path in SCRIPTS)):
             context.eval(source + "\n;null")
         context.get("start")(METRICS.read_text(encoding="utf-8"))
         context.set_time_limit(_SECONDS)
