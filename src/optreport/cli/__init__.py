@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from optreport.cli import build, new, predict, study
+from optreport.cli import build, export, new, predict, study
 from optreport.errors import InputError
 
 
@@ -17,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Reproducible papers, studies of a table, and a course report on optimisation.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
-    for module in (new, build, study, predict):
+    for module in (new, build, export, study, predict):
         module.add_parser(commands)
     return parser
 

@@ -1,5 +1,6 @@
 """Writes figures, tables, listings and algorithms for the LaTeX manuscript."""
 
+import math
 from typing import TYPE_CHECKING
 
 from optreport.typeset import tree
@@ -19,10 +20,11 @@ class Floats:
     def __init__(self, writer: "Writer") -> None:
         self._writer, self.graphics = writer, Graphics()
         self._inside = False  # another float
+        self._rows = 1  # of the layout that is being written
 
     def image(self, node: tree.Image) -> str:
         self._writer.needs.add("graphicx")
-        return self.graphics.included(node, self._writer.needs)
+        return self.graphics.included(node, self._writer.needs, self._rows)
 
     def table(self, node: tree.Table) -> str:
         return self._joined(self._tabulars(node))
@@ -92,7 +94,10 @@ class Floats:
         with self._writer.unboxed():
             if node.columns == 1 and not any(isinstance(block, tree.Float) for block in node.blocks):
                 return [self._writer.blocks(node.blocks)], False
+            outer = self._rows
+            self._rows *= math.ceil(len(node.blocks) / node.columns) or 1
             cells = [self._part(block, node.columns) for block in node.blocks]
+            self._rows = outer
         rows = ("\\hfill\n".join(cells[i : i + node.columns]) for i in range(0, len(cells), node.columns))
         return ["\n\n\\medskip\n".join(rows)], False
 

@@ -7,6 +7,7 @@ from optreport.typeset import images, tree
 from optreport.typeset.latex.text import label
 
 _FULL_WIDTH = 6  # inches: what is as wide as our own text fills the venue's line
+_TALLEST, _TALLEST_STACK = 0.8, 0.7  # of the page: the rest is for captions
 _TALL = 0.9  # height over width: a taller image could run off the page
 
 
@@ -15,11 +16,13 @@ class Graphics:
         self.files: dict[str, bytes] = {}
         self._known: dict[bytes, tuple[str, float, float]] = {}
 
-    def included(self, image: tree.Image, needs: set[str]) -> str:
+    def included(self, image: tree.Image, needs: set[str], rows: int) -> str:
+        """The image is one of `rows` that share a page, one above another."""
         if image.content not in self._known:
             self._known[image.content] = self._added(image)
         name, width, height = self._known[image.content]
         options = []
+        tallest = rf"{_TALLEST if rows == 1 else _TALLEST_STACK / rows:.2g}\textheight"
         if image.width.endswith("%"):
             options.append(rf"width={min(100, float(image.width[:-1])) / 100:g}\linewidth")
         elif width >= _FULL_WIDTH and not image.width:
@@ -29,10 +32,10 @@ class Graphics:
             natural = r"\linewidth" if image.height else f"{width:.2f}in"
             options.append(rf"width=\atmost{{{_length(image.width) or natural}}}{{\linewidth}}")
         if image.height and not image.height.endswith("%"):
-            options += [rf"height=\atmost{{{_length(image.height)}}}{{0.8\textheight}}", "keepaspectratio"]
+            options += [rf"height=\atmost{{{_length(image.height)}}}{{{tallest}}}", "keepaspectratio"]
             needs.add("atmost")
-        elif height > _TALL * width:
-            options += [r"height=0.8\textheight", "keepaspectratio"]
+        elif height * rows > _TALL * width:
+            options += [f"height={tallest}", "keepaspectratio"]
         return rf"\includegraphics[{','.join(options)}]{{{name}}}"
 
     def _added(self, image: tree.Image) -> tuple[str, float, float]:

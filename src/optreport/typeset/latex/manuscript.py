@@ -34,7 +34,7 @@ _NEEDS = {
     "algorithm": _NEW_FLOAT % ("algorithm", "algorithm", "loa", "algorithm", "Algorithm"),
     "listing": _NEW_FLOAT % ("listing", "listing", "lop", "listing", "Listing"),
     "step": r"\providecommand{\algorithmline}[2]{\par\leftskip=\dimexpr1.6em+1.2em*#1\relax\parindent=0pt"
-    "\n  " + r"\leavevmode\llap{\makebox[\leftskip][l]{\footnotesize#2}}\ignorespaces}",
+    "\n  " + r"\leavevmode\llap{\makebox[\leftskip][l]{\footnotesize#2}}\strut\ignorespaces}",
     "deeplist": "\\makeatletter\n"
     r"\newenvironment{deeplist}{\global\advance\@listdepth-1 \list{}{\leftmargin=0.8em\labelwidth=0.4em"
     r"\labelsep=0.4em}}{\endlist\global\advance\@listdepth1 }" + "\n\\makeatother",

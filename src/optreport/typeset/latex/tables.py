@@ -111,6 +111,8 @@ def _aligned(texts: list[str]) -> list[str]:
         if index == 0 or text_width(text) == text_width(widest[index]):
             return escaped(text)
         own, phantom = escaped(text), rf"\hphantom{{{escaped(widest[index])}}}"
+        if not own:
+            return phantom
         return rf"{phantom}\llap{{{own}}}" if index == 2 else rf"\leavevmode\rlap{{{own}}}{phantom}"
 
     cells = []

@@ -27,13 +27,13 @@ _NAMES = (
     r"\upsilon \varphi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi \Psi \Omega"
 )
 _MORE_MATH = {"′": "'", "ℓ": r"\ell", "‖": r"\|", "∼": r"\sim", "∗": "*", "⋆": r"\star", "⇒": r"\Rightarrow"}
-_SPECIAL |= {sign: rf"\ensuremath{{{name}}}" for sign, name in zip(_MATH, _NAMES.split(), strict=True)}
-_SPECIAL |= {sign: rf"\ensuremath{{{name}}}" for sign, name in _MORE_MATH.items()}
+_SPECIAL |= {sign: f"${name}$" for sign, name in zip(_MATH, _NAMES.split(), strict=True)}
+_SPECIAL |= {sign: f"${name}$" for sign, name in _MORE_MATH.items()}
 _SPECIAL |= {
     raised: rf"\textsuperscript{{{digit}}}" for raised, digit in zip("⁰⁴⁵⁶⁷⁸⁹", "0456789", strict=True)
 }
 _SPECIAL |= {lowered: rf"\textsubscript{{{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
-_SPECIAL |= {"⁻": r"\textsuperscript{\ensuremath{-}}", "\u2009": r"\,", "\u202f": r"\,", "\u00ad": r"\-"}
+_SPECIAL |= {"⁻": r"\textsuperscript{$-$}", "\u2009": r"\,", "\u202f": r"\,", "\u00ad": r"\-"}
 # LaTeX's default font encoding lacks the first, and pdfLaTeX has no font at all for the second.
 _SPECIAL |= {letter: rf"{{\fontencoding{{T1}}\selectfont {letter}}}" for letter in "«»‹›„‚ÐðÞþĐđĄąĘęĮįŲųŊŋ"}
 _NO_FONT = "ĦħĸĿŀŉŦŧſ"
