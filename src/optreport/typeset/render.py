@@ -8,7 +8,7 @@ from optreport.typeset.faults import Place, PlacedError
 from optreport.typeset.html import evidence, page
 from optreport.typeset.html.writer import Writer
 from optreport.typeset.jinja.calls import Calls
-from optreport.typeset.jinja.marks import Slots
+from optreport.typeset.jinja.marks import Slots, without_marks
 from optreport.typeset.jinja.prose import Prose
 from optreport.typeset.latex import files as latex
 from optreport.typeset.manuscript import FalseClaim, Manuscript, Rendered
@@ -69,7 +69,7 @@ def render(manuscript: Manuscript) -> Rendered:
     try:
         parsed = parse(manuscript, reader)
     except PlacedError as error:
-        error.read = reader.digests
+        error.args, error.read = (without_marks(str(error)),), reader.digests
         raise
     built, results, warnings = parsed.document, parsed.results, parsed.warnings
     data = evidence.as_json(built, manuscript, results)
@@ -89,6 +89,6 @@ def render(manuscript: Manuscript) -> Rendered:
         print_html=page.html(built, manuscript.name, Writer(False, warnings), reader),
         read=reader.digests,
         false_claims=parsed.false_claims,
-        warnings=list(dict.fromkeys(warnings)),
+        warnings=list(dict.fromkeys(map(without_marks, warnings))),
         record=records.record(built, results, parsed.sources),
     )

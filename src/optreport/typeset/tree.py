@@ -148,6 +148,7 @@ class Image(Node):
 @dataclass
 class Note(Node):
     blocks: list["Block"]
+    place: Place
 
 
 @dataclass

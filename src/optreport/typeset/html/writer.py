@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import groupby
 
 from markdown_it.common.normalize_url import normalizeLink
 
@@ -10,11 +11,13 @@ from optreport.typeset.fitting import Fitted, fitted
 from optreport.typeset.html.code import code_html
 from optreport.typeset.html.tables import table_html
 from optreport.typeset.html.text import attributes, classes, text_html
-from optreport.typeset.plain import citation_words, plain, verdict
+from optreport.typeset.plain import citation_words, paragraphs, plain, verdict
 
 _LONG = 14  # lines: a longer table, listing or algorithm may break across pages
 _FLOATS = {"tbl": "table", "fig": "picture", "lst": "listing", "alg": "algorithm"}
 _UPRIGHT = ("def", "exm", "exr", "rem")  # the other theorems are in italics
+_LONGEST_NOTE = 35  # lines, of the 60 that a page has
+_NOTE_LINE = 110  # characters
 _DEEPEST_STEP = 12  # a deeper one is indented no further
 
 
@@ -29,11 +32,20 @@ class Writer:
     def blocks(self, nodes: Sequence[tree.Block]) -> str:
         return "".join(map(self._block, nodes))
 
-    def with_lead(self, lead: str, blocks: Sequence[tree.Block]) -> str:
-        """Starts the first paragraph with `lead`, which is HTML, as a theorem starts with its name."""
-        if blocks and isinstance(blocks[0], tree.Paragraph):
-            return f"<p>{lead} {self.inlines(blocks[0].children)}</p>\n{self.blocks(blocks[1:])}"
-        return f'<p class="lead">{lead}</p>\n{self.blocks(blocks)}'
+    def with_lead(self, lead: str, blocks: Sequence[tree.Block], end: str = "") -> str:
+        """Puts `lead`, such as a theorem's name, into the first paragraph, and `end` into the last."""
+        parts = [
+            self.inlines(b.children) if isinstance(b, tree.Paragraph) else self._block(b) for b in blocks
+        ]
+        is_paragraph = [isinstance(block, tree.Paragraph) for block in blocks]
+        if is_paragraph[:1] == [True]:
+            parts[0], lead = f"{lead} {parts[0]}", ""
+        if is_paragraph[-1:] == [True]:
+            parts[-1], end = parts[-1] + end, ""
+        html = "".join(
+            f"<p>{part}</p>\n" if wrapped else part for part, wrapped in zip(parts, is_paragraph, strict=True)
+        )
+        return (lead and f'<p class="lead">{lead}</p>\n') + html + (end and f"<p>{end}</p>\n")
 
     def _inline(self, node: tree.Inline) -> str:
         match node:
@@ -45,8 +57,8 @@ class Writer:
                 return f'<span data-value="{node.evidence}">{text_html(node.printed.text)}</span>'
             case tree.Value():
                 return text_html(node.printed.text)
-            case tree.Styled(style="smallcaps" | "qed"):
-                return f'<span class="{node.style}">{self.inlines(node.children)}</span>'
+            case tree.Styled(style="smallcaps"):
+                return f'<span class="smallcaps">{"".join(map(self._small_capitals, node.children))}</span>'
             case tree.Styled():
                 return f"<{node.style}>{self.inlines(node.children)}</{node.style}>"
             case tree.Code():
@@ -71,6 +83,13 @@ class Writer:
             case tree.Claimed():
                 return self._claim(node)
 
+    def _small_capitals(self, node: tree.Inline) -> str:
+        """The font has none and only a browser makes them up, so print marks the small letters."""
+        if self.screen or not isinstance(node, tree.Text):
+            return self._inline(node)
+        runs = ((lower, text_html("".join(letters))) for lower, letters in groupby(node.text, str.islower))
+        return "".join(f'<span class="lower">{html}</span>' if lower else html for lower, html in runs)
+
     def _claim(self, node: tree.Claimed) -> str:
         html, finding = self.inlines(node.children), node.claim.finding
         if html and (self.screen or not finding):
@@ -86,7 +105,13 @@ class Writer:
         if blocks and isinstance(blocks[0], tree.Paragraph):
             blocks = [tree.Paragraph(blocks[0].children, tight=True), *blocks[1:]]
         html = self.blocks(blocks)
-        if not self.screen:  # unlike a span, an object may hold blocks without ending its paragraph
+        if not self.screen:
+            if _note_lines(node) > _LONGEST_NOTE:
+                cause = (
+                    "this footnote may run off the page, since the PDF cannot break one. Make it an appendix"
+                )
+                self._warnings.append(node.place.warning(cause))
+            # Unlike a span, an object may hold blocks without ending the paragraph around it.
             return f'<object class="note">{html}</object>'
         self.notes.append(html)
         number = len(self.notes)
@@ -163,12 +188,8 @@ class Writer:
             style = classes("theorem", node.target.kind in _UPRIGHT and "upright")
             start = attributes(class_=style, id=node.target.key)
             return f"<div{start}>{self.with_lead(lead, node.blocks)}</div>\n"
-        blocks, end = list(node.blocks), tree.Styled("qed", [])
-        if blocks and isinstance(last := blocks[-1], tree.Paragraph) and not last.tight:
-            blocks[-1] = tree.Paragraph([*last.children, end])
-        else:
-            blocks.append(tree.Paragraph([end]))
-        return f'<div class="proof">{self.with_lead(f"<i>Proof{title}.</i>", blocks)}</div>\n'
+        html = self.with_lead(f"<i>Proof{title}.</i>", node.blocks, end='<span class="qed"></span>')
+        return f'<div class="proof">{html}</div>\n'
 
     def _step(self, step: tree.Step) -> str:
         number = "" if step.number is None else f'<span class="line">{step.number}</span>'
@@ -208,6 +229,11 @@ class Writer:
             return ""
         name = f"({node.letter})" if node.letter else f"<b>{node.target.name}.</b>"
         return f"<figcaption>{name} {self.inlines(node.caption)}</figcaption>"
+
+
+def _note_lines(note: tree.Note) -> int:
+    lines = (line for text in paragraphs(note.blocks) for line in text.split("\n"))
+    return sum(1 + len(line) // _NOTE_LINE for line in lines)
 
 
 def _lines(block: tree.Block) -> int:

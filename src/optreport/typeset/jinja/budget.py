@@ -21,13 +21,20 @@ _MOST_BITS = 10_000  # of a whole number's power
 class Budget:
     def __init__(self) -> None:
         self.place = Place("", 1)  # of the latest step
-        self._steps = 0
+        self._steps = self._printed = 0
 
     def spend(self, place: Place) -> None:
         self.place = place
         self._steps += 1
         if self._steps > MOST_STEPS:
             raise place.fault(_TOO_MANY)
+
+    def count_printed(self, text: object) -> None:
+        """A printed value is kept apart from the Markdown, where only a short mark stands for it."""
+        if isinstance(text, str) and not isinstance(text, Markdown):
+            self._printed += len(text)
+        if self._printed > MOST_CHARACTERS:
+            raise self.place.fault(_TOO_LONG)
 
     def turns(self, items: Iterable[Item], file: str, line: int) -> Iterator[Item]:
         place = Place(file, line)

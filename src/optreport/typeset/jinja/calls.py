@@ -31,7 +31,11 @@ Caller = Callable[[], str] | None
 
 # A claim's slots must stay out of the way of Markdown's blocks.
 _LINE_START = re.compile(r"\s*(?:(?:[-+*>]|\d+[.)]|#+)[ \t]+)*")
-_BLOCK_LINE = re.compile(rf"\s*(?:\$\$|\\begin|\\end|```|~~~|:::|\||\[\^[^\]]+\]:|{BLOCK_SLOT.pattern})")
+_BLOCK_LINE = re.compile(
+    rf"{_LINE_START.pattern}(?::\s+)?"
+    r"(?:\$\$|\\begin|\\end|\\newpage|\{\{<|```|~~~|:::|---+$|\||\[\^[^\]]+\]:|!\[.*\)(?:\{.*\})?$|"
+    rf"{BLOCK_SLOT.pattern})"
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Calls:
             opened = f"{start}\n\n{body}"
         else:
             opened = _LINE_START.sub(lambda markers: markers[0] + start, body, count=1)
-        apart = _BLOCK_LINE.match(lines[-1]) or re.search(r"\{#[^}]*\}$", lines[-1])
+        apart = _BLOCK_LINE.match(lines[-1]) or re.search(r"\{[#.-][^}]*\}$", lines[-1])
         return Markdown(f"{opened}\n\n{end}\n" if apart else opened + end + text[len(body) :])
 
     def table(

@@ -25,7 +25,7 @@ SLOT = re.compile(rf"{SLOT_START}(\d+){SLOT_END}")
 BLOCK_SLOT = re.compile(SLOT.pattern + BLOCK)
 _PLACE = re.compile(rf"{_PLACE_START}([^{_PLACE_END}]*):(\d+){_PLACE_END}")
 # What a later fault can be about: references, formulas, images, labels, notes, divs, tables, LaTeX and HTML.
-_MAY_FAIL = re.compile(r"@|\$\$?|!\[|\{[#.{]|\[\^|(?<!:):::|\]\(|\\[a-zA-Z]{2}|</?[a-z]|^\||^\+-")
+_MAY_FAIL = re.compile(r"@|\$\$?|!\[|\{[#.{]|\[\^|(?<!:):::|\]\(|\\[a-zA-Z[(]|</?[a-z]|^\||^\+-")
 
 
 class Markdown(str):
@@ -106,6 +106,11 @@ def with_places(text: str, file: str, line: int) -> str:
 
 def without_places(text: str) -> str:
     return _PLACE.sub("", text)
+
+
+def without_marks(message: str) -> str:
+    """A message may quote the Markdown, where an ellipsis then stands for what Jinja printed."""
+    return PRIVATE.sub("", SLOT.sub("…", without_places(message))).replace(CLAIM_EDGE, "")
 
 
 def concatenated(parts: Iterable[str]) -> Markdown:

@@ -1,5 +1,6 @@
 """From the author's files to Markdown: the Jinja stage."""
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping
@@ -25,6 +26,8 @@ from optreport.typeset.jinja.verbatim import protected
 from optreport.typeset.preamble import Preamble, has_definitions
 from optreport.typeset.reading import Reader, shown
 from optreport.typeset.results import Results
+
+_SKIPPED_LINES = re.compile(r"<!-- \n*-->")  # stands for the lines before a part of the main file
 
 
 class _Context(Context):
@@ -91,6 +94,7 @@ class Prose(jinja2.Environment):
 
     def _print(self, value: Any, file: str, line: int, expression: str) -> Markdown:
         self._budget.spend(place := Place(file, line))
+        self._budget.count_printed(value)
         return filters.to_markdown(self.slots, value, place, expression)
 
     def _define(self, quoted: str, line: int) -> None:
@@ -106,7 +110,8 @@ class Prose(jinja2.Environment):
     def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
         if name and name.endswith(".tex"):
             return hidden_from_jinja(PRIVATE.sub("", source))
-        return protected(source, name or "")
+        skipped = found[0] if (found := _SKIPPED_LINES.match(source)) else ""
+        return skipped + protected(source.removeprefix(skipped), Place(name or "", 1 + skipped.count("\n")))
 
     def join_path(self, template: str, parent: str) -> str:
         path = self._reader.path(template)

@@ -17,8 +17,8 @@ _SPECIAL = re.compile(
     r"|\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}"
     r"|(?P<include>\{%[-+]?\s*include\s+(?P<file>\"[^\"\n]+\.tex\"|'[^'\n]+\.tex')[\w\s]*[-+]?%\})"
     r"|\{\{.*?\}\}|\{%.*?%\}"
-    r"|(?P<code>^[ \t>]*(?:(?:[-+*]|\d+[.)])[ \t]+)?(?P<fence>`{3,}(?=[^`\n]*\n)|~{3,})"
-    r".*?^[ \t>]*(?P=fence)[`~]*[ \t]*$"
+    r"|(?P<code>(?:^|(?<=%\}))(?:[ \t>]|[-+*:][ \t]|\d+[.)][ \t])*(?P<fence>`{3,}(?=[^`\n]*\n)|~{3,})"
+    r".*?^[ \t>]*(?P=fence)[`~]*[ \t]*(?:$|(?=\{%))"
     r"|(?<!`)(?P<ticks>`+)(?!`)(?:(?!\n[ \t]*\n).)+?(?<!`)(?P=ticks)(?!`))"
     rf"|(?P<disabled>^[ \t]*%[^\n]*?(?:{DEFINITION})[^\n]*)"
     rf"|(?:{_COMMENTS_BEFORE})?(?P<dollars>(?<![^\s])\$\$?\s*)?(?P<definition>{DEFINITION})"
@@ -31,14 +31,12 @@ _NEXT_DEFINITION = re.compile(rf"(?:\s|%[^\n]*\n)*(?={DEFINITION})")
 _REST = re.compile(r"[ \t]*(?:%[^\n]*)?")  # spaces, and a comment on the same line
 
 
-def protected(source: str, file: str) -> str:
+def protected(source: str, top: Place) -> str:
     source = PRIVATE.sub("", source)
     pieces, position = [], 0
     while found := _SPECIAL.search(source, position):
         pieces.append(source[position : found.start()])
-        text, position = (
-            _definitions(found, file) if found["definition"] else (_rewritten(found), found.end())
-        )
+        text, position = _definitions(found, top) if found["definition"] else (_rewritten(found), found.end())
         pieces.append(text)
     return "".join(pieces) + source[position:]
 
@@ -61,10 +59,10 @@ def _rewritten(found: re.Match[str]) -> str:
     return found[0]
 
 
-def _definitions(found: re.Match[str], file: str) -> tuple[str, int]:
+def _definitions(found: re.Match[str], top: Place) -> tuple[str, int]:
     """Turns a run of definitions into a call. Dollars that enclose nothing else go with them."""
     source, start = found.string, found.start("definition")
-    place = Place(file, source.count("\n", 0, start) + 1)
+    place = top.below(source.count("\n", 0, start))
     end = definition_end(source, start, place)
     while following := _NEXT_DEFINITION.match(source, end):
         end = definition_end(source, following.end(), place.below(source.count("\n", start, following.end())))

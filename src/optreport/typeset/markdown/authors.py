@@ -76,7 +76,8 @@ class Byline:
         if all(key in self._numbers for key in keys):
             return [self._numbers[key] for key in keys]
         if reference and (item.is_mapping or re.fullmatch(r"[\d, ]+", text)):
-            raise item.place.fault(f"there is no affiliation {text}{suggestion(text, self._numbers)}")
+            unknown = next(key for key in keys if key not in self._numbers)
+            raise item.place.fault(f"there is no affiliation {unknown}{suggestion(unknown, self._numbers)}")
         return [self._affiliation(item)] if text or item.is_mapping else []
 
     def _affiliation(self, item: Field) -> int:

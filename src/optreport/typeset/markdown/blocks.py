@@ -126,6 +126,11 @@ class Blocks:
             return [tree.PageBreak()]
         if len(pictures := images_of(branch)) == 1:
             return self.pictures(branch, pictures)
+        if inline.content.startswith("| "):
+            cause = (
+                "these bars are printed as they stand. A table has a line such as |---|---| under its header"
+            )
+            self.draft.warn(self.inlines.place(), f"{cause}, and no empty line within it")
         children = self.line(branch)
         if any(map(_has_words, children)):
             return [tree.Paragraph(children, tight=branch.token.hidden)]

@@ -39,7 +39,7 @@ class Floats:
 
     def image(self, token: Token, asked: Attributes) -> tree.Float:
         """Builds an image that is a paragraph of its own."""
-        caption = self._inlines.nodes(token.children or [])
+        caption = self._inlines.parsed(token.content)
         image = self._inlines.sized(self._inlines.image(token, caption), asked)
         if not (token.content or asked.key):
             return self.unnumbered("fig", [image], image.place)

@@ -206,6 +206,9 @@ class Inlines:
         if token.type == "html":
             self.draft.warn(place, f"{source}> is HTML, and is printed as it stands. Write it in Markdown")
             return tree.Text(source)
+        if token.type == "latex_math":
+            self.draft.warn(place, f"{source} is a plain bracket in Markdown. Put a formula between $ signs")
+            return tree.Text(source[1:])
         name = re.findall(r"[a-zA-Z]+", re.sub(r"^\\(begin|end)\{", "", source) + " environment")[0]
         if f"\\{name}" in self.draft.preamble.macros:
             raise place.fault(
@@ -298,7 +301,7 @@ class Inlines:
             blocks = draft.notes[label].blocks()
         draft.require_claims_closed()
         draft.open_claims, draft.in_note = outer, False
-        return tree.Note(blocks)
+        return tree.Note(blocks, place)
 
     def _reference(self, marked: str, number_only: bool = False) -> tree.Reference | None:
         """Gives None where the key is a work's."""

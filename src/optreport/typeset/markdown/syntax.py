@@ -43,6 +43,7 @@ _INLINE = [
     ("display", "\\", _ENVIRONMENT),
     ("latex_reference", "\\", re.compile(r"\\(?P<info>eqref|ref|[cC]ref|autoref)\{(?P<content>[^{}]+)\}")),
     ("latex", "\\", re.compile(r"\\(?:begin|end)\{[^{}]*\}|\\[a-zA-Z]+\*?(?:\[[^\]]*\])*\{")),
+    ("latex_math", "\\", re.compile(r"\\\[(?=\s)|\\\((?=[^)]*[\^_=][^)]*\\\))")),
     ("latex_word", "\\", re.compile(rf"(?<![\w:\\.{SLOT_END}])\\[a-zA-Z]+")),
     (
         "mention",
