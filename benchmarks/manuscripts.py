@@ -62,7 +62,7 @@ def paper(pages: int, formulas: int) -> str:
             paragraphs.append(f"# Section {paragraph // 5 + 1}")
         text = ""
         for n in [next(numbers) for _ in range(in_each)]:
-            text += " ".join(rng.choices(words, k=(128 - 3 * in_each) // in_each))
+            text += " ".join(rng.choices(words, k=(148 - 4 * in_each) // in_each))
             if n % 30:
                 text += f" ${rng.choice(_INLINE).format(n=n)}$, "
             else:

@@ -28,6 +28,11 @@ See @tbl-scores and [@three].[^n] {{ "unbroken" * 20 }} `{{ "code" * 40 }}`
 with $p = {{ adam_wins.p }}$ and $\frac{ {{ adam_wins.p }} }{ {{ adam_wins.interval[0] }} }$.
 $$ {% for i in range(20) %} x_{ {{ i }} } + {% endfor %} 1 $$ {#eq-long}
 {{ table("wide") }} {{ table("labels") }}
+
+| {{ "unbroken" * 10 }} | $y$ |
+|---|---|
+| 1 | 2 |
+
 {% call figure("curves") %}The loss $L$ of @tbl-wide.{% endcall %}
 {{ listing("code", "optreport.csv_files", "line") }}
 # Evidence

@@ -102,7 +102,7 @@ def _in_print(piece: Piece, display: bool) -> str:
     content = base64.b64encode(msgspec.msgpack.encode(PrintedDrawing(drawing, hanging))).decode()
     style = _style(vertical_align=depth, margin_right=_gap(piece))
     return (
-        f'<img src="data:{MEDIA_TYPE};base64,{content}" class="formula" alt="{escape(drawing.text)}"{style}>'
+        f'<img src="data:{MEDIA_TYPE};base64,{content}" alt="{escape(drawing.text)}" class="formula"{style}>'
     )
 
 

@@ -14,7 +14,7 @@ from optreport.typeset.math.markup import MEDIA_TYPE
 from optreport.typeset.pdf.formulas import FormulaFonts, formula_graphic
 from optreport.typeset.pdf.vector import Graphic, svg_graphic
 
-_SOURCE = re.compile(f'<img src="data:(image/svg\\+xml|{MEDIA_TYPE});base64,([^"]*)"')
+_SOURCE = re.compile(f'<img src="data:(image/svg\\+xml|{MEDIA_TYPE});base64,([^"]*)"(?: alt="[^"]*")?')
 _EVERYWHERE = [-30_000, -30_000, 30_000, 30_000]
 
 
