@@ -255,6 +255,19 @@ def test_every_word_of_a_random_formula_reaches_the_page_and_the_pdf():
         assert sorted(re.findall(r"w\d+z", found)) == sorted(words)
 
 
+def test_a_formula_keeps_its_size_in_a_crowded_table():
+    table = f"$xy$\n\n| $xy$ | words |\n|---|---|\n| $xy$ | {'many words ' * 30} |"
+    (page,) = pdf_pages(to_pdf(render(manuscript(table)).print_html))
+    scales = []
+
+    def note_scale(operator, operands, matrix, _text_matrix):
+        if operator == b"Tf" and operands[0] == "/math-italic":
+            scales.append(matrix[0])
+
+    page.extract_text(visitor_operand_before=note_scale)
+    assert len(scales) == 3 and min(scales) > 0.7 * max(scales)
+
+
 TEXT = r"""---
 title: Größe
 ---
