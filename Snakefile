@@ -7,9 +7,10 @@ from pathlib import Path
 if Path(workflow.basedir, "src").is_dir():
     sys.path.insert(0, str(Path(workflow.basedir, "src")))
 
-from optreport.engine.build import Build
+from optreport.built_in import load_built_in
+from optreport.documents.workflow import Workflow
 
-build = Build(workflow, config)
+build = Workflow(workflow, config, load_built_in)
 
 
 include: "workflow/rules/steps.smk"

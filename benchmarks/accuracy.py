@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from optreport import load_model
 from optreport.config import read_yaml
-from optreport.engine import direct
+from optreport.documents.in_process import build_in_process
 from optreport.study.interface import TrainedModel
 from optreport.study.project import projects
 
@@ -37,7 +37,7 @@ def _studied(table: pd.DataFrame) -> TrainedModel:
         (project,) = projects({"table": study}, read_yaml("config.yaml")["models"], lambda f, _: Path(f))
         wanted = [step for step in project.steps if step.name == "study_summary"]
         with patch("optreport.study.fit.final.LEARNING_SHARES", ()):  # only the report needs learning curves
-            direct.run(replace(project, steps=wanted, optional=project.steps), typeset=False)
+            build_in_process(replace(project, steps=wanted, optional=project.steps), typeset=False)
         return load_model("results/studies/table/model.json")
 
 

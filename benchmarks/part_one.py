@@ -8,18 +8,18 @@ from pandas import DataFrame
 from timing import Result, faster, race
 
 from optreport.arrays import Array
+from optreport.built_in import load_built_in
 from optreport.course.part_one import closed_form, descent, hinge, linear_programme, logistic
 from optreport.course.part_one.data import single_dataset
 from optreport.course.part_one.matlab_stream import MatlabStream
 from optreport.course.part_one.sgd import batches as sgd
 from optreport.course.part_one.sweeps import seed_dataset
 from optreport.course.part_one.two_classes import Population, Sample
-from optreport.documents import projects
-from optreport.engine.plan import Request
+from optreport.engine.project import Request
 from optreport.functions.margin_losses import HingeLoss
 from optreport.solvers.svm_lp import svm_lp_primal
 
-CONFIG = projects(Request({}, Path.cwd()))[0].config
+CONFIG = load_built_in(Request(load_built_in, {}, Path.cwd()))[0].config
 DATA, LINEAR, LOGISTIC, SGD, HINGE = (
     CONFIG[key] for key in ("data", "gradient_descent", "logistic_regression", "sgd", "hinge_descent")
 )

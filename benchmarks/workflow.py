@@ -1,6 +1,5 @@
 """Whole builds and rebuilds of the course report, in a copy of the project."""
 
-import pickle
 import re
 import shutil
 import subprocess
@@ -13,6 +12,8 @@ from pathlib import Path
 
 from resources import PROJECT, measure_rules
 from timing import Result, race, within
+
+from optreport.documents.text_jobs import read_staged
 
 _TRIVIAL = """
 rule all:
@@ -60,7 +61,7 @@ def rebuilds() -> Iterator[Result]:
             assert sentence in (project / "report" / "report.html").read_text()
             return ran
 
-        staged = pickle.loads((project / "results/.steps/report/text.pickle").read_bytes())
+        staged = read_staged((project / "results/.steps/report/text.msgpack").read_bytes())
         (trivial / "print.html").write_text(staged.print_html)
         contenders = (
             partial(snakemake, project),

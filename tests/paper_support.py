@@ -1,5 +1,6 @@
 """Small papers for the engine's tests, and two ways to build them."""
 
+import io
 import os
 import shutil
 import subprocess
@@ -13,9 +14,13 @@ from pathlib import Path
 import psutil
 from support import PROJECT
 
-from optreport.engine.plan import Request
-from optreport.engine.receipts import outdated, receipt_of, sweep
-from optreport.engine.worker import Worker
+from optreport.documents.build import Build, make_plan
+from optreport.documents.notices import expected
+from optreport.documents.paper import load_paper
+from optreport.documents.terminal import Terminal
+from optreport.engine.project import Request
+from optreport.engine.run.worker import Workers
+from optreport.errors import InputError
 
 IMPORTS = "from optreport import dataset, experiment, figure, finding, options, table\n"
 
@@ -33,28 +38,36 @@ def write(folder, **files):
 
 
 class Outcome:
+    """What a build did: cells by step, jobs by rule, and what it said."""
+
     def __init__(self):
-        self.computed, self.jobs, self.warnings, self.forecast = Counter(), Counter(), [], []
+        self.computed, self.jobs, self.forecast, self.said, self.error = Counter(), Counter(), [], "", ""
 
 
-def compute(folder, config=None):
-    """The real plan, worker and jobs, taken in order without Snakemake or any typesetting."""
+def compute(folder, config=None, *, check=True, cores=1, forced=()):
+    """The real plan, workers and jobs, run by our own runner and without any typesetting."""
     outcome = Outcome()
     with chdir(folder):
-        worker, request = Worker(), Request(config or {}, folder, folder)
+        workers, terminal = Workers(), Terminal(folder)
+        terminal.stream = io.StringIO()
         try:
-            plan = worker.ask("plan", request)
-            due = [job for job in outdated(plan)[0] if job.step]
-            outcome.forecast = worker.ask("forecast", request, {("paper", job.step) for job in due}, set())
-            for job in due:
-                worker.ask("step", request, job.alone, False)
-                receipt = receipt_of(job)
-                outcome.computed += {job.step: receipt.computed}
-                outcome.jobs[job.rule.name] += 1
-                outcome.warnings += receipt.warnings
-            sweep(plan.documents["paper"], plan)
+            build = Build(make_plan(Request(load_paper, config or {}), workers), workers, terminal)
+            build.schedule(cores, forced)
+            jobs = [job for job in build.jobs if job.is_due and job.step]
+            outcome.jobs.update(job.rule.name for job in jobs)
+            outcome.forecast = [one.line("would run") for one in expected(build.surveys.values(), jobs)]
+            try:
+                build.run(cores, only=jobs)
+            finally:
+                for report in build.reports:
+                    outcome.computed += {report.step: report.computed * report.counts_cells}
+        except InputError as error:
+            outcome.error = str(error)
+            if check:
+                raise
         finally:
-            worker.stop()
+            workers.close()
+            outcome.said = terminal.stream.getvalue()
     return outcome
 
 

@@ -5,11 +5,11 @@ import inspect
 import re
 from contextlib import chdir
 
+from optreport.built_in import load_built_in
 from optreport.course.sections import PARTS
 from optreport.csv_files import read_csv
-from optreport.documents import projects
-from optreport.engine import direct
-from optreport.engine.plan import Request
+from optreport.documents.in_process import build_in_process
+from optreport.engine.project import Request
 
 SMALL = {
     "polynomial": {"degrees": [1, 3, 6], "penalties": [0.1, 10], "max_iterations": 2000},
@@ -19,7 +19,9 @@ SMALL = {
 
 def plan(folder, **config):
     with chdir(folder):
-        (project,) = projects(Request({"sections": list(PARTS["part_two"])} | config, folder))
+        (project,) = load_built_in(
+            Request(load_built_in, {"sections": list(PARTS["part_two"])} | config, folder)
+        )
     return project
 
 
@@ -28,7 +30,7 @@ class Built:
         folder.mkdir(exist_ok=True)
         self.folder = folder
         with chdir(folder):
-            direct.run(plan(folder, **config), typeset)
+            self.reports = build_in_process(plan(folder, **config), typeset)
         if typeset:
             page = (folder / "report" / "report.html").read_text()
             shown = re.sub(r"<(script|style|svg|pre|details|template)\b.*?</\1>", " ", page, flags=re.DOTALL)

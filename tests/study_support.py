@@ -11,7 +11,7 @@ import pandas as pd
 
 from optreport.config import read_yaml
 from optreport.csv_files import read_csv
-from optreport.engine import direct
+from optreport.documents.in_process import build_in_process
 from optreport.study.prepare.table import prepare
 from optreport.study.project import projects
 from optreport.study.settings import BASELINES, Study
@@ -81,5 +81,5 @@ def studied(folder, table, *models, typeset="html", **options):
     study = {"file": "table.csv", "target": "y", "seeds": 3} | options
     with chdir(folder):
         (project,) = projects({"table": study}, wanted, lambda file, key: Path(file).resolve())
-        direct.run(project, typeset)
+        build_in_process(project, typeset)
     return Results(folder)

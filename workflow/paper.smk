@@ -1,8 +1,9 @@
 # Builds the paper in the working directory. The Snakefile that `optreport new` writes includes this one.
 
-from optreport.engine.build import Build
+from optreport.documents.paper import load_paper
+from optreport.documents.workflow import Workflow
 
-build = Build(workflow, config, paper=".")
+build = Workflow(workflow, config, load_paper)
 paper_files = build.targets
 
 

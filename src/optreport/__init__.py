@@ -12,19 +12,26 @@ if TYPE_CHECKING:
     from optreport.analysis.tuned import tuned
     from optreport.colours import colour
     from optreport.engine.evidence import Evidence, compare
+    from optreport.engine.grids import draws, grid
+    from optreport.engine.run.cell_folders import cell_folder
     from optreport.engine.steps import dataset, experiment, figure, finding, options, table
+    from optreport.notebook import load
     from optreport.study.interface import load_model, run_study
 
 __all__ = [
     "Evidence",
     "bands",
     "beats",
+    "cell_folder",
     "colour",
     "compare",
     "dataset",
+    "draws",
     "experiment",
     "figure",
     "finding",
+    "grid",
+    "load",
     "load_model",
     "options",
     "performance_profile",
@@ -36,16 +43,33 @@ __all__ = [
 ]
 
 
+_MODULES = {
+    "Evidence": "engine.evidence",
+    "bands": "analysis.bands",
+    "beats": "analysis.beats",
+    "cell_folder": "engine.run.cell_folders",
+    "colour": "colours",
+    "compare": "engine.evidence",
+    "dataset": "engine.steps",
+    "draws": "engine.grids",
+    "experiment": "engine.steps",
+    "figure": "engine.steps",
+    "finding": "engine.steps",
+    "grid": "engine.grids",
+    "load": "notebook",
+    "load_model": "study.interface",
+    "options": "engine.steps",
+    "performance_profile": "analysis.performance_profile",
+    "run_study": "study.interface",
+    "summarise": "analysis.summarise",
+    "table": "engine.steps",
+    "to_target": "analysis.to_target",
+    "tuned": "analysis.tuned",
+}
+
+
 def __getattr__(name: str) -> Any:
     """Each name is imported when it is first used, so that the package loads at once."""
-    if name in ("bands", "beats", "performance_profile", "summarise", "to_target", "tuned"):
-        return getattr(import_module(f"optreport.analysis.{name}"), name)
-    if name == "colour":
-        return import_module("optreport.colours").colour
-    if name in ("Evidence", "compare"):
-        return getattr(import_module("optreport.engine.evidence"), name)
-    if name in ("load_model", "run_study"):
-        return getattr(import_module("optreport.study.interface"), name)
-    if name in __all__:
-        return getattr(import_module("optreport.engine.steps"), name)
-    raise AttributeError(f"module 'optreport' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'optreport' has no attribute {name!r}")
+    return getattr(import_module(f"optreport.{_MODULES[name]}"), name)

@@ -17,11 +17,16 @@ _COARSEST_CLOCK_NS = 2 * 10**9  # some file systems date a change only to the se
 _known_digests: dict[tuple[int, ...], str] = {}
 
 
+def partial_path(folder: Path) -> Path:
+    """Return a name for a file that is still being written."""
+    return folder / f".{os.urandom(8).hex()}.partial"  # process ids repeat between nodes
+
+
 @contextmanager
 def atomically(path: Path) -> Iterator[BinaryIO]:
     """Make `path` appear whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(8).hex()}.partial")  # process ids repeat between nodes
+    partial = partial_path(path.parent)
     try:
         with partial.open("wb") as file:
             yield file

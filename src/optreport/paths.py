@@ -9,8 +9,12 @@ TEMPLATES = ROOT / "templates"
 CONFIG = ROOT / "config"
 PAPER_WORKFLOW = ROOT / "workflow" / "paper.smk"  # users' Snakefiles include it
 
-# Relative to the build's working directory. Losing it costs time only.
+# These are relative to the build's working directory, and hold no result.
+INTERNAL = "results/.steps"  # what jobs tell each other
 CACHE = Path("results/.cache")
+
+# The variable that says what XDG_CACHE_HOME was, where a command has pointed that at CACHE.
+USERS_CACHE = "OPTREPORT_USERS_CACHE"
 
 
 def numba_cache(build_folder: Path) -> Path:

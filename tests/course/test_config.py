@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 from support import snakemake
 
-from optreport.documents import projects
-from optreport.engine.plan import Request
+from optreport.built_in import load_built_in
+from optreport.engine.project import Request
 from optreport.errors import InputError
 
 
 def load_config(changes):
-    return projects(Request(changes, Path.cwd()))[0].config
+    return load_built_in(Request(load_built_in, changes, Path.cwd()))[0].config
 
 
 def test_numbers_arrive_as_numbers_and_grids_are_sorted():

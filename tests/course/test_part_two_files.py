@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from part_two_support import SMALL, Built, plan
 
-from optreport.engine.launch import build
 from optreport.errors import InputError
+from optreport.launch import build
 
 NEEDS_TRUTH = [
     "true_rmse",

@@ -8,7 +8,6 @@ from part_two_support import SMALL, Built
 from optreport.course.part_two.audit import kernel_audit
 from optreport.course.part_two.kernel_sets import kernel_dataset
 from optreport.course.sections import PARTS
-from optreport.engine import direct
 
 SVM_SECTIONS = ["dual", "tuning", "audit", "cross_validation"]
 
@@ -94,17 +93,14 @@ def test_too_few_points_for_the_degree_are_said_not_to_fix_the_weights(tmp_path)
     assert "the points do not fix all the weights" in report and "The solutions w⋆, continued" in report
 
 
-def test_more_permutations_run_only_the_new_ones(tmp_path, monkeypatch):
-    run_step, computed = direct.run_step, Counter()
-    monkeypatch.setattr(
-        direct, "run_step", lambda node, job: computed.update({job.step: run_step(node, job).computed})
-    )
-
-    def estimates(permutations):
-        computed.clear()
+def test_more_permutations_run_only_the_new_ones(tmp_path):
+    def built(permutations):
         settings = SMALL["kernel_svm"] | {"permutations": permutations}
-        return Built(tmp_path, False, kernel_svm=settings, sections=["cross_validation"])["kernel_estimates"]
+        return Built(tmp_path, False, kernel_svm=settings, sections=["cross_validation"])
 
-    before, after = estimates(4), estimates(7)
-    assert +computed == {"kernel_permutations": 3}
-    assert len(after) == 14 and after[:8].equals(before)
+    before, more = built(4)["kernel_estimates"], built(7)
+    computed = Counter()
+    for report in more.reports:
+        computed += {report.step: report.computed * report.counts_cells}
+    assert computed == {"kernel_permutations": 3}
+    assert len(after := more["kernel_estimates"]) == 14 and after[:8].equals(before)

@@ -138,7 +138,7 @@ def test_faults_lose_no_work_and_one_core_gives_the_bytes_of_eight(clean):
     folder = copy_project(clean.parent / "faults", CONFIG)
 
     def finished():
-        return {path: path.stat().st_mtime_ns for path in folder.glob("results/.steps/*/*/*.cells")}
+        return {path: path.stat().st_mtime_ns for path in folder.glob("results/.store/**/*.cells")}
 
     for stop in (signal.SIGINT, signal.SIGKILL):
         wanted = len(finished()) + 6

@@ -10,7 +10,7 @@ from part_two_support import Built, plan
 from support import PROJECT, QUICK, Pdf, copy_project, edit, table
 
 from optreport.course.sections import PARTS
-from optreport.engine.launch import build
+from optreport.launch import build
 
 
 @pytest.fixture(scope="module")

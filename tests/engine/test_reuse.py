@@ -281,18 +281,25 @@ def test_a_value_is_followed_wherever_it_hides(tmp_path, number):
     assert int(tables(paper)["run.csv"].split()[1]) == before + 1000
 
 
-def test_what_cannot_be_followed_gets_a_warning(tmp_path):
+def test_a_module_and_a_file_that_nothing_declares_are_followed(tmp_path):
     code = """
         from importlib import import_module
 
         @experiment
         def run():
-            with open("hidden.txt") as file:
-                return {"x": import_module("late").X + len(file.read())}
+            with open("hid" + "den.txt") as file:
+                return {"x": import_module("la" + "te").X + len(file.read())}
     """
     (write(tmp_path, experiments=code, late="X = 1") / "hidden.txt").write_text("ab")
-    imported, read = compute(tmp_path).warnings
-    assert "experiments.py:4: run imports late.py" in imported and "run reads hidden.txt" in read
+    compute(tmp_path)
+    edit(tmp_path / "late.py", "1", "10")
+    compute(tmp_path)
+    assert tables(tmp_path) == {"run.csv": b"x\n12\n"}
+    edit(tmp_path / "hidden.txt", "ab", "abc")
+    assert compute(tmp_path).forecast == ["run: 1 of 1 cell would run (the file hidden.txt changed)"]
+    assert tables(tmp_path) == {"run.csv": b"x\n13\n"}
+    edit(tmp_path / "hidden.txt", "abc", "ab")
+    assert compute(tmp_path).computed == {} and tables(tmp_path) == {"run.csv": b"x\n12\n"}
 
 
 def test_a_failed_job_keeps_its_finished_cells(tmp_path):
@@ -307,7 +314,7 @@ def test_a_failed_job_keeps_its_finished_cells(tmp_path):
     with pytest.raises(InputError, match=r"in run \(seed=0, n=3\)"):
         compute(write(tmp_path, experiments=code))
     (tmp_path / "mended").touch()
-    assert compute(tmp_path).computed == {"run": 2}
+    assert compute(tmp_path).computed == {"run": 1}
 
 
 def test_a_file_edited_while_a_cell_runs_is_not_filed_under_its_old_digest(tmp_path):
@@ -328,10 +335,10 @@ def test_a_file_edited_while_a_cell_runs_is_not_filed_under_its_old_digest(tmp_p
 def test_many_seeds_share_jobs_and_more_seeds_run_only_the_new_ones(paper):
     assert compute(paper, {"seeds": 100}).jobs["race"] == 25
     outcome = compute(paper, {"seeds": 130})
-    assert (outcome.jobs["race"], outcome.computed["race"], outcome.computed["problem"]) == (17, 120, 30)
+    assert (outcome.jobs["race"], outcome.computed["race"], outcome.computed["problem"]) == (30, 120, 30)
 
 
 def test_jobs_can_be_split_by_another_axis(paper):
     edit(paper / "experiments.py", "def race", '@options(split=["seed", "method"])\ndef race')
-    before = tables(paper)
-    assert compute(paper).jobs["race"] == 6 and tables(paper) == before
+    assert compute(paper).jobs == {}
+    assert compute(paper, {"race": {"steps": 1}}).jobs["race"] == 6

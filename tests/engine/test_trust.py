@@ -2,7 +2,6 @@
 
 import json
 import os
-import pickle
 import random
 import resource
 import shutil
@@ -15,9 +14,8 @@ import pytest
 from paper_support import compute, is_alive, optreport, tables, wait_until, write
 from support import PROJECT, edit, snakemake
 
-from optreport.engine.plan import RUNNING_PLAN
-from optreport.engine.worker import Worker
-from optreport.errors import InputError
+from optreport.documents.build import unfinished_build
+from optreport.engine.run.worker import Workers
 from optreport.files import atomically
 
 EXPERIMENTS = """
@@ -68,7 +66,7 @@ def write_state(folder, state):
 def damage(folder, chance):
     if chance.random() < 0.3:
         shutil.rmtree(folder / ".snakemake")
-    for pattern in ("tables/*", ".steps/paper/*/*"):
+    for pattern in ("tables/*", ".store/**/*.cells"):
         for path in chance.sample(sorted(folder.glob(f"results/{pattern}")), chance.choice([0, 1, 2])):
             times, content = path.stat(), path.read_bytes()
             path.unlink()
@@ -161,15 +159,13 @@ def test_a_second_build_is_refused_and_an_edit_meanwhile_is_not_mixed_in(running
 
 
 def test_a_node_runs_only_what_was_planned(running, tmp_path, monkeypatch):
-    plan = pickle.loads((tmp_path / RUNNING_PLAN).read_bytes())
     edit(tmp_path / "experiments.py", "n + 0", "n + 100")
     monkeypatch.chdir(tmp_path)
-    node = Worker()
+    node = Workers()
     try:
-        with pytest.raises(InputError, match="changed after the build was planned"):
-            node.ask("step", plan.request, plan.jobs[1].alone, False)
+        assert "changed after the build was planned" in node.run(unfinished_build()[1][1]).error
     finally:
-        node.stop()
+        node.close()
 
 
 def test_a_crashed_job_and_a_full_disk_are_named(tmp_path):
@@ -183,11 +179,14 @@ def test_a_crashed_job_and_a_full_disk_are_named(tmp_path):
             return {"x": "a" * 60_000}
     """
     write(tmp_path, experiments=code)
-    assert "the job of run was killed or crashed" in optreport(tmp_path, "paper", check=False).stderr
+    assert (
+        "in run (seed=0, n=1): it was killed; it may need more memory"
+        in optreport(tmp_path, "paper", check=False).stderr
+    )
     (tmp_path / "go").touch()
 
     def no_room():  # a write fails halfway, as on a full disk
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     result = optreport(tmp_path, "paper", ".", TABLE, check=False, preexec_fn=no_room)
     assert result.stderr.endswith("error: [Errno 27] File too large\n")

@@ -14,9 +14,10 @@ import study_support
 from study_support import MODULES, frame
 from support import PROJECT, Pdf
 
-from optreport.engine.launch import build
+from optreport.engine.store.shelves import Shelf
 from optreport.errors import InputError
 from optreport.files import file_digest
+from optreport.launch import build
 from optreport.reader import table as reader
 from optreport.study.models.loading import model_in
 from optreport.study.names import task_file
@@ -107,8 +108,9 @@ def test_the_documented_new_model_joins_the_study_and_reruns_no_other(studied):
     (folder / "mine.yaml").write_text(page.partition("```yaml\n")[2].partition("```")[0])
 
     def fits():
-        cells = (folder / "the out" / "results").glob(".steps/**/study_*/*.pickle")
-        return {(path, path.stat().st_mtime_ns) for path in cells if path.parent.name != "study_choice"}
+        store = folder / "the out" / "results" / ".store"
+        shelves = (Shelf(path) for step in ("split", "final") for path in store.glob(f"**/study_{step}/*/"))
+        return {(stored.journal, stored.offset) for shelf in shelves for stored in shelf}
 
     before = fits()
     result = optreport(folder, *words, "--configfile", "mine.yaml", PYTHONPATH=".")

@@ -59,7 +59,7 @@ def test_the_page_follows_saves_faults_and_claims(watched):
         page.goto(f"http://127.0.0.1:{port}/")
         text, faults = page.locator("body"), page.locator("#optreport-news #faults")
         expect(text).to_contain_text("It is 1234")
-        wait_until((folder / "results/.steps/paper/paper_claims/receipt.json").exists)
+        wait_until((folder / "results/.steps/paper/paper_claims/done").exists)
         expect(page.locator("#optreport-news #busy")).to_be_hidden()
 
         page.evaluate("scrollTo({top: 2000, behavior: 'instant'})")
@@ -116,7 +116,7 @@ def test_saves_during_a_build_are_kept_and_ctrl_c_leaves_a_finished_folder_and_n
     wait_until(lambda: len(list(folder.glob(".snakemake/log/*"))) > builds)
     write(folder, experiments=EXPERIMENTS.replace("1234", "43"))
     (folder / "paper.md").write_text(TEXT.replace("It is", "At last it is"))
-    receipt, html = folder / "results/.steps/paper/paper_claims/receipt.json", folder / "report/paper.html"
+    receipt, html = folder / "results/.steps/paper/paper_claims/done", folder / "report/paper.html"
 
     def is_finished():
         with suppress(FileNotFoundError):

@@ -8,7 +8,7 @@ wildcard_constraints:
     batch=r"[\w-]+",
 
 
-for step in build.plan.rules:
+for step in build.rules:
 
     rule:
         name:
@@ -16,14 +16,14 @@ for step in build.plan.rules:
         input:
             build.inputs(step),
         output:
-            step.outputs,
-            receipt=step.receipt,
+            # Without `update`, Snakemake would delete the last good result before the job runs.
+            [update(file) for file in step.outputs],
+            marker=step.marker,
         log:
             step.log,
-        # On a node, a further srun and Snakemake for each job would cost more than the job.
-        localrule: step.local or build.on_node
+        localrule: build.is_local(step)
         threads: step.threads
         resources:
-            **step.resources,
+            **build.resources(step),
         run:
-            build.run(output.receipt)
+            build.run(output.marker)

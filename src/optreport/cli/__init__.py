@@ -6,19 +6,52 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from optreport.cli import build, export, new, predict, study
+from optreport.cli import build, export, new, predict, review, store, study
 from optreport.errors import InputError
+
+_GROUPS = {
+    "Write a paper": ("new", "paper", "export"),
+    "Follow a long sweep": ("status", "debug", "keep", "clean"),
+    "Check someone's results": ("verify",),
+    "Study a table": ("study", "predict"),
+    "Build the course report": ("build",),
+}
+
+
+class _Commands:
+    """Adds commands as argparse does, but keeps their help for a list in groups."""
+
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self._commands = parser.add_subparsers(
+            dest="command", required=True, prog=parser.prog, metavar="COMMAND", help=argparse.SUPPRESS
+        )
+        self._summaries: dict[str, str] = {}
+
+    def add_parser(self, name: str, help: str, **details: Any) -> argparse.ArgumentParser:
+        self._summaries[name] = help
+        return self._commands.add_parser(name, **{"description": f"{help[0].upper()}{help[1:]}."} | details)
+
+    def listing(self) -> str:
+        return "\n\n".join(
+            "\n".join([f"{title}:", *(f"  {name:9}{self._summaries[name]}" for name in names)])
+            for title, names in _GROUPS.items()
+        )
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="optreport",
-        description="Reproducible papers, studies of a table, and a course report on optimisation.",
+        usage="optreport COMMAND [options]",
+        epilog="`optreport COMMAND --help` explains a command.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    commands = parser.add_subparsers(dest="command", required=True)
-    for module in (new, build, export, study, predict):
+    commands = _Commands(parser)
+    for module in (new, build, export, store, review, study, predict):
         module.add_parser(commands)
+    purpose = "Reports in which every number is computed and every stated result is tested."
+    parser.description = f"{purpose}\n\n{commands.listing()}"
     return parser
 
 
@@ -27,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: predictions are a file
     words = list(sys.argv[1:] if arguments is None else arguments)
     parser = _parser()
-    options, others = parser.parse_known_args(build.with_folder(words))
+    options, others = parser.parse_known_args(build.with_folder(words or ["--help"]))
     if others and not hasattr(options, "for_snakemake"):
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     options.for_snakemake = others

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from optreport.engine import launch
+from optreport import launch
 from optreport.errors import InputError
 
 _EPILOG = (
@@ -16,13 +16,16 @@ def add_parser(commands: Any) -> None:
     paper = commands.add_parser("paper", help="build your own paper", epilog=_EPILOG, allow_abbrev=False)
     paper.add_argument("out", nargs="?", type=Path, metavar="FOLDER", help="with paper.md (default: here)")
     paper.add_argument("--seeds", type=int, metavar="N", help="give every seed axis N values")
+    paper.add_argument(
+        "--frozen", action="store_true", help="set the text from the results as they are, and run no code"
+    )
     paper.set_defaults(snakefile=launch.PAPER)
 
     build = commands.add_parser("build", help="build the course report", epilog=_EPILOG, allow_abbrev=False)
     build.add_argument(
         "--out", type=Path, default=Path(), metavar="DIR", help="where to write (default: here)"
     )
-    build.set_defaults(snakefile=launch.COURSE, seeds=None)
+    build.set_defaults(snakefile=launch.COURSE, seeds=None, frozen=False)
 
     for command in (paper, build):
         command.add_argument("--watch", action="store_true", help="show the HTML, and rebuild on every save")
@@ -45,6 +48,8 @@ def _build(options: argparse.Namespace) -> None:
             f"there is no paper.md in {options.out.absolute()}; `optreport new FOLDER` starts a paper"
         )
     config = None if options.seeds is None else {"seeds": options.seeds}
+    if options.frozen:
+        options.for_snakemake.append("--frozen")
     if options.watch:
         from optreport.watch import watch
 

@@ -8,10 +8,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from optreport import launch
 from optreport.cli.build import with_folder
-from optreport.engine import launch
 from optreport.errors import InputError
 from optreport.files import write_atomically
+from optreport.paths import INTERNAL
 
 _ZIP, _PDF = Path("report/paper-latex.zip"), Path("report/paper-latex.pdf")
 
@@ -44,9 +45,7 @@ def _export(options: argparse.Namespace) -> None:
     launch.build(folder, for_build, config, snakefile=launch.PAPER)
     has_tex = bool(shutil.which("pdflatex") and shutil.which("bibtex"))
     with contextlib.chdir(folder):  # a manuscript's paths start there
-        manuscript = (
-            pickle.loads(Path("results/.steps/plan.pickle").read_bytes()).documents["paper"].manuscript
-        )
+        manuscript = pickle.loads(Path(INTERNAL, "paper", "manuscript.pickle").read_bytes())
         submission = export(manuscript, compile_first=has_tex and not options.no_compile)
         write_atomically(_ZIP, submission.zip)
         if submission.pdf:

@@ -10,7 +10,7 @@ from optreport import course
 from optreport.course.schema import Course
 from optreport.course.sections import belongs_to, selected
 from optreport.course.settings import Find, resolved, users_files
-from optreport.engine.project import Project
+from optreport.documents.document import Document
 from optreport.engine.steps import steps_in
 from optreport.errors import InputError
 from optreport.paths import TEMPLATES
@@ -23,7 +23,7 @@ def _modules() -> dict[str, ModuleType]:
     return {module.name.removeprefix(prefix): import_module(module.name) for module in found}
 
 
-def project(settings: Mapping[str, Any], find: Find) -> Project:
+def project(settings: Mapping[str, Any], find: Find) -> Document:
     """The chosen sections' steps and text. Any other step runs only if one of those needs it."""
     modules = _modules()
     every_step = steps_in(*modules.values())
@@ -44,7 +44,7 @@ def project(settings: Mapping[str, Any], find: Find) -> Project:
         if hasattr(module, "check"):
             module.check(config)
 
-    return Project(
+    return Document(
         name="report",
         steps=steps_in(*shown),
         optional=steps_in(*(module for module in modules.values() if module not in shown)),
@@ -52,5 +52,6 @@ def project(settings: Mapping[str, Any], find: Find) -> Project:
         config=config,
         overrides={key: value for key, value in settings.items() if key in overridden},
         variables={"sections": body + appendices, "body": body, "appendices": appendices},
+        prints_answer=False,
         watched=users_files(config),
     )

@@ -1,35 +1,48 @@
-"""Axes and settings, and a config's overrides of them."""
+"""A step's axes, and the explicit set of its cells."""
 
-import inspect
-from collections.abc import Iterable, Mapping, Sized
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
+from itertools import islice, product
 from typing import Any
 
-from optreport.csv_files import Cell, to_cell
-from optreport.engine.fingerprint.dependencies import Dependencies
+from optreport.csv_files import Cell as Label
+from optreport.csv_files import to_cell
+from optreport.engine.grids import Draws
 from optreport.engine.steps import Step
-from optreport.errors import InputError, suggestion
+from optreport.files import text_digest
 
 MOST_CELLS = 1_000_000  # of one step
+DRAW = "draw"  # the axis that numbers the cells of a random search
+
+Axis = dict[Label, Any]  # what the function is given, by the label that stands for it in tables
+Cell = tuple[Label, ...]  # a label for each axis of its step
 
 
 @dataclass
-class Axis:
-    """What the function is given, by the label that stands for it in tables."""
+class Cells:
+    """Any set of cells, in order. The default is the one cell of a step without axes."""
 
-    values: dict[Cell, Any]
-    # Of the values that are more than their labels.
-    reaches: dict[Cell, Dependencies] = field(default_factory=dict)
+    axes: dict[str, Axis] = field(default_factory=dict)
+    members: list[Cell] = field(default_factory=lambda: [()])
 
-    @property
-    def labels(self) -> list[Cell]:
-        return list(self.values)
+    def without(self, names: Iterable[str]) -> "Cells":
+        """Drops these axes, so that cells which differ only in them become one."""
+        dropped = set(names)
+        places = [place for place, name in enumerate(self.axes) if name not in dropped]
+        if len(places) == len(self.axes):
+            return self
+        members = dict.fromkeys(tuple(cell[place] for place in places) for cell in self.members)
+        return Cells({name: axis for name, axis in self.axes.items() if name not in dropped}, list(members))
 
-    def digest(self, label: Cell) -> str:
-        return self.reaches[label].digest if label in self.reaches else ""
+
+def to_label(value: Any) -> Label:
+    """Gives a value as the text may show it."""
+    with suppress(TypeError):
+        return value.__name__ if callable(value) and hasattr(value, "__name__") else to_cell(value)
+    return type(value).__name__
 
 
 def make_axis(step: Step, name: str, given: Any) -> Axis:
@@ -40,7 +53,7 @@ def make_axis(step: Step, name: str, given: Any) -> Axis:
         raise step.fault(f"the axis {name} has more values than the limit of {MOST_CELLS:,} cells")
     if not items:
         raise step.fault(f"the axis {name} has no values")
-    values = {}
+    axis: Axis = {}
     for item in items:
         try:
             label = item.__name__ if callable(item) else to_cell(item)
@@ -49,77 +62,103 @@ def make_axis(step: Step, name: str, given: Any) -> Axis:
             raise step.fault(
                 f"the axis {name} has a {type(item).__name__} among its values; {advice}"
             ) from None
-        if label in values:
+        if label in axis:
             raise step.fault(f"the axis {name} has {label!r} twice")
-        values[label] = given[item] if isinstance(given, Mapping) else item
-    return Axis(values)
+        axis[label] = given[item] if isinstance(given, Mapping) else item
+    return axis
 
 
-def with_seeds(step: Step, axis: Axis, count: int) -> Axis:
-    if type(first := axis.labels[0]) is not int:
-        raise step.fault(f"--seeds counts on from the first seed, and {first!r} is not a whole number")
-    return make_axis(step, "seed", range(first, first + count))
+def refuse_too_many(step: Step, count: int, how: str = "") -> None:
+    if count > MOST_CELLS:
+        raise step.fault(f"{step.name} has {count:,} cells{how}; the limit is {MOST_CELLS:,}")
 
 
-def overridden_axis(step: Step, name: str, axis: Axis, given: Any) -> Axis:
-    """A label picks the declared value. A function may also be one of the step's module."""
-    key, first = f"{step.name}.{name}", next(iter(axis.values.values()))
-    by_text = {str(label): label for label in axis.values}
-    functions = {k: v for k, v in inspect.unwrap(step.function).__globals__.items() if callable(v)}
-    values = {}
-    for item in given if isinstance(given, list) else [given]:
-        if isinstance(item, list | dict):
-            raise InputError(f"config: {key} must be a list of single values")
-        label = by_text.get(str(item), item if isinstance(first, str | Path) else _literal(item))
-        if label in axis.values:
-            label = next(known for known in axis.values if known == label)  # 1.0 is the declared 1
-            values[label] = axis.values[label]
-        elif callable(first) and label in functions:
-            values[label] = functions[label]
-        elif isinstance(first, Path):
-            values[str(item)] = Path(str(item))
-        elif callable(first) or repr(to_label(first)) != repr(axis.labels[0]):
-            raise InputError(f"config: {key} has no value {item}{suggestion(item, axis.labels)}")
-        elif isinstance(label, str) and not any(isinstance(known, str) for known in axis.values):
-            raise InputError(f"config: {key} must be numbers, not {item!r}")
-        else:
-            values[label] = label
-    return make_axis(step, name, values)
+def size_of(grid: Mapping[str, Axis]) -> int:
+    return math.prod(map(len, grid.values()))
 
 
-def to_label(value: Any) -> Cell:
-    """A value as the text may show it."""
-    with suppress(TypeError):
-        return value.__name__ if callable(value) and hasattr(value, "__name__") else to_cell(value)
-    return type(value).__name__
+def drawn(step: Step, search: Draws) -> list[dict[str, Axis]]:
+    """Gives a grid of one cell for each draw. Each value has its own generator, so no other moves it."""
+    import numpy as np
+
+    if DRAW in search.axes:
+        raise step.fault(f"draws numbers its cells as {DRAW}, so no parameter of it can have that name")
+    choices = {
+        name: list(make_axis(step, name, given).items())
+        for name, given in search.axes.items()
+        if not hasattr(given, "rvs") and not hasattr(given, "sample")
+    }
+
+    def one_value(name: str, number: int) -> Axis:
+        generator, given = np.random.default_rng([int(text_digest(name), 16), number]), search.axes[name]
+        if name in choices:
+            return dict([choices[name][generator.integers(len(choices[name]))]])
+        value = given.rvs(random_state=generator) if hasattr(given, "rvs") else given.sample(rng=generator)
+        return make_axis(
+            step, name, [value.item() if np.shape(value) == () and hasattr(value, "item") else value]
+        )
+
+    return [
+        {DRAW: make_axis(step, DRAW, [number])} | {name: one_value(name, number) for name in search.axes}
+        for number in range(search.count)
+    ]
 
 
-def _literal(value: Any) -> Any:
-    """--config gives nested values as text, and YAML reads 1e-5 as text."""
-    if isinstance(value, list):
-        return list(map(_literal, value))
-    if not isinstance(value, str):
-        return value
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(value)
-    return {"true": True, "false": False, "null": None, "none": None}.get(value.lower(), value)
+def union(step: Step, grids: Sequence[Mapping[str, Axis]]) -> Cells:
+    """Gives the cells of grids that all have the same axes."""
+    axes: dict[str, Axis] = {name: {} for name in grids[0]}
+    members: dict[Cell, None] = {}
+    for grid in grids:
+        for name, axis in axes.items():
+            for label, value in grid[name].items():
+                if not _is_same(axis.setdefault(label, value), value):
+                    raise step.fault(f"the axis {name} has two different values that are labelled {label!r}")
+        for cell in product(*(grid[name] for name in axes)):
+            if cell in members:
+                labels = ", ".join(f"{name}={label}" for name, label in zip(axes, cell, strict=True))
+                raise step.fault(f"the grids of {step.name} name the cell ({labels}) twice")
+            members[cell] = None
+    return Cells(axes, list(members))
 
 
-def overridden_setting(key: str, default: Any, given: Any) -> Any:
-    """`given` as the kind of thing that the default is."""
-    if isinstance(default, list | tuple | range):
-        items = given if isinstance(given, list) else [given]
-        values = [overridden_setting(key, default[0] if default else None, item) for item in items]
-        return tuple(values) if isinstance(default, tuple) else values
-    if isinstance(default, dict) and isinstance(given, Mapping):
-        return default | {k: overridden_setting(f"{key}.{k}", default.get(k), v) for k, v in given.items()}
-    if isinstance(default, str | Path) and not isinstance(given, list | Mapping):
-        return type(default)(str(given))
-    value = _literal(given)
-    if default is None or (type(default) is bool and type(value) is bool):
-        return value
-    if type(default) in (int, float) and type(value) in (int, float):
-        return type(default)(value) if type(default) is float or float(value).is_integer() else value
-    kind = "a number" if type(default) in (int, float) else f"like its default, {default!r}"
-    raise InputError(f"config: {key} must be {kind}, not {given!r}")
+def _is_same(first: Any, second: Any) -> bool:
+    with suppress(ValueError):  # arrays have no single truth value
+        return first is second or bool(first == second)
+    return False
+
+
+def join(step: Step, outer: Cells, inner: Cells) -> Cells:
+    """Pairs each cell of `outer` with those of `inner` that agree with it on the axes that both have."""
+    shared = [name for name in inner.axes if name in outer.axes]
+    outer_places = [list(outer.axes).index(name) for name in shared]
+    inner_places = [list(inner.axes).index(name) for name in shared]
+    new_places = [place for place, name in enumerate(inner.axes) if name not in shared]
+    endings: dict[Cell, list[Cell]] = defaultdict(list)
+    for cell in inner.members:
+        endings[tuple(cell[p] for p in inner_places)].append(tuple(cell[p] for p in new_places))
+    pairs = [(cell, endings[tuple(cell[p] for p in outer_places)]) for cell in outer.members]
+
+    axes = outer.axes | inner.axes
+    count = sum(len(rest) for _, rest in pairs)
+    sizes = " × ".join(f"{len(axis):,} {name}" for name, axis in axes.items())
+    refuse_too_many(step, count, f" ({sizes})" if count == size_of(axes) else "")
+    members = [start + end for start, rest in pairs for end in rest]
+    if not shared:
+        return Cells(axes, members)
+    if not members:
+        raise step.fault(f"{step.name} has no cell that agrees with its datasets on {', '.join(shared)}")
+    used = map(set, zip(*members, strict=True))
+    return Cells(
+        {
+            name: {label: value for label, value in axis.items() if label in labels}
+            for (name, axis), labels in zip(axes.items(), used, strict=True)
+        },
+        members,
+    )
+
+
+def in_axis_order(cells: Cells) -> Cells:
+    """Sorts the cells as nested loops over the axes would give them."""
+    ranks = [{label: rank for rank, label in enumerate(axis)} for axis in cells.axes.values()]
+    members = sorted(cells.members, key=lambda cell: [r[label] for r, label in zip(ranks, cell, strict=True)])
+    return Cells(cells.axes, members)

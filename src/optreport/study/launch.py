@@ -8,8 +8,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from optreport.engine.launch import build
 from optreport.errors import InputError
+from optreport.launch import build
 from optreport.paths import numba_cache
 from optreport.reader.options import stem
 from optreport.study.names import check_name, folder_of, task_file, usable_name

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from optreport.config import convert
-from optreport.engine.project import Project
+from optreport.documents.document import Document
 from optreport.engine.steps import steps_in
 from optreport.errors import InputError
 from optreport.files import write_atomically
@@ -42,7 +42,7 @@ PUBLIC_TABLES = [
 ]
 
 
-def projects(studies: Mapping[str, Any], models: Mapping[str, Any], find: Find) -> list[Project]:
+def projects(studies: Mapping[str, Any], models: Mapping[str, Any], find: Find) -> list[Document]:
     modules = convert(models, Models, "models")
     for task, baseline in BASELINES.items():
         if not getattr(modules, task).get(baseline):
@@ -53,7 +53,7 @@ def projects(studies: Mapping[str, Any], models: Mapping[str, Any], find: Find) 
     return [_project(name, study, modules, find) for name, study in asked.items()]
 
 
-def _project(name: str, study: Study, modules: Models, find: Find) -> Project:
+def _project(name: str, study: Study, modules: Models, find: Find) -> Document:
     check_name(name)
     file, *validation_files = (find(path, f"study “{name}”") for path in (study.file, *study.validation))
     owner = claim(name, file, str(study.target))
@@ -86,7 +86,7 @@ def _project(name: str, study: Study, modules: Models, find: Find) -> Project:
         "suspects_groups": bool(prepared.suspected_groups),
         "split_seeds": list(dataset.blocks or study.split_seeds),
     }
-    return Project(
+    return Document(
         name=name,
         steps=steps_in(steps, *sections),
         text=TEMPLATES / "study" / "study.md",

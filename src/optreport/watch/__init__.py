@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from optreport.engine import launch
+from optreport import launch
 from optreport.errors import InputError
 from optreport.watch.rebuilder import Rebuilder
 from optreport.watch.saves import Saves

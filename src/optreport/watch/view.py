@@ -1,13 +1,13 @@
 """What the browser is shown: the last good page of each document, and the news over it."""
 
 import asyncio
-import pickle
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from optreport.engine.plan import Plan
-from optreport.engine.publishing import false_claim
+from optreport.documents.text_jobs import false_claim, read_staged
 from optreport.files import bytes_digest
+from optreport.paths import INTERNAL
 from optreport.typeset.changes import between
 from optreport.typeset.manuscript import Rendered
 
@@ -39,13 +39,13 @@ class View:
         updated, self.updated = self.updated, asyncio.Event()
         updated.set()
 
-    def load(self, plan: Plan) -> None:
+    def load(self) -> None:
         """Takes each text that has been set since the last call, without waiting for its PDF."""
-        for document in plan.documents.values():
-            name = document.pdf.with_suffix(".html").name
+        for path in sorted(Path(INTERNAL).rglob("text.msgpack")):
+            name = f"{path.parent.name}.html"
             with suppress(FileNotFoundError):
-                if self._loaded.get(name) != (state := document.staged_text.stat().st_mtime_ns):
-                    self._show(name, pickle.loads(document.staged_text.read_bytes()))
+                if self._loaded.get(name) != (state := path.stat().st_mtime_ns):
+                    self._show(name, read_staged(path.read_bytes()))
                     self._loaded[name] = state
 
     def _show(self, name: str, text: Rendered) -> None:

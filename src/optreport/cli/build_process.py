@@ -1,0 +1,85 @@
+"""The process that `optreport paper`, `build` and `study` start. It takes Snakemake's options.
+
+Snakemake takes a second to start, so our own runner sets the text if no step is due, as after a prose edit.
+"""
+
+import argparse
+import os
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+from optreport import launch
+from optreport.built_in import load_built_in
+from optreport.documents.build import Build
+from optreport.documents.frozen import FrozenBuild, frozen_plan
+from optreport.documents.paper import load_paper
+from optreport.documents.requests import config_from
+from optreport.documents.session import exiting_on_faults, session
+from optreport.engine.project import Request
+from optreport.engine.run.runner import available_cores
+from optreport.engine.store.build_lock import locked
+from optreport.engine.store.lock_file import LOCK_FILE
+from optreport.errors import InputError
+from optreport.paths import INTERNAL
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="snakemake", add_help=False, allow_abbrev=False)
+    parser.add_argument("--snakefile", type=Path)
+    parser.add_argument("--directory", type=Path)
+    parser.add_argument("--cores", "-c", nargs="?", default="all")
+    parser.add_argument("--config", "-C", nargs="*", default=[])
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    parser.add_argument("--frozen", action="store_true")
+    return parser
+
+
+def _has_default_profile(*folders: Path) -> bool:
+    """Such a profile may hold any option, and only Snakemake knows."""
+    return "SNAKEMAKE_PROFILE" in os.environ or any(
+        (folder / "profiles/default").exists() for folder in folders
+    )
+
+
+def _builds_without_snakemake(words: list[str]) -> bool:
+    options, others = _parser().parse_known_args(words)
+    typed_in, load = Path.cwd(), load_paper if options.snakefile == launch.PAPER else load_built_in
+    config = config_from(options.configfile, options.config)  # a fault here gets our message, not Snakemake's
+    is_plain = not others and (
+        options.cores in (None, "all") or (options.cores.isdigit() and int(options.cores))
+    )
+    if options.frozen and not is_plain:
+        raise InputError(f"--frozen runs no step, so it does not take {' '.join(others) or 'these cores'}")
+    with chdir(options.directory):
+        current = session(typed_in)
+        has_results = Path(INTERNAL).exists() or Path(LOCK_FILE).exists()
+        if not (options.frozen or (is_plain and has_results and not _has_default_profile(typed_in, Path()))):
+            return False
+        current.catch_signals()
+        current.start_typesetter()
+        request = Request(load, config, typed_in)
+        build: Build
+        if options.frozen:
+            build = FrozenBuild(frozen_plan(request), current.workers, current.terminal)
+        else:
+            build = current.build_for(request)
+        with locked():
+            if any(job.step and job.is_due for job in build.schedule(cores=1)):
+                return False
+            build.run(min(available_cores(), len(build.plan.texts)) or 1)
+    return True
+
+
+def main() -> None:
+    with exiting_on_faults():
+        if _builds_without_snakemake(words := sys.argv[1:]):
+            return
+    from optreport.engine.snakemake.internals import run_command
+
+    sys.argv[0] = "snakemake"
+    run_command(words)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Internal: joins the engine to the typesetter, and builds whole documents."""

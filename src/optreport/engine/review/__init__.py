@@ -1,0 +1,1 @@
+"""Internal: computing cells again to check the published results, for `keep` and `verify`."""

@@ -1,0 +1,1 @@
+"""Internal: the processes that run jobs and cells."""

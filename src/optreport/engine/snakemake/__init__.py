@@ -1,0 +1,1 @@
+"""Internal: all that touches Snakemake."""
