@@ -10,8 +10,10 @@ DISTRIBUTIONS = (
     "markdown-it-py",
     "mdit-py-plugins",
     "pandas",
+    "pillow",
     "pygments",
     "pylatexenc",
+    "pypdfium2",
     "quickjs-ng",
     "weasyprint",
 )

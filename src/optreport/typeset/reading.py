@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 
 from optreport.errors import InputError, suggestion
-from optreport.files import bytes_digest
+from optreport.files import MISSING, bytes_digest
 from optreport.paths import ROOT
 from optreport.typeset.faults import Place
-
-MISSING = "missing"  # in place of a digest, as `files.content_digest` has it
 
 
 class Reader:

@@ -18,6 +18,22 @@ from optreport.typeset.preamble import Preamble
 from optreport.typeset.tables.model import ComputedTable, Kind
 from optreport.typeset.values import Record
 
+# What can be numbered, by the start of its label.
+THEOREMS = {
+    "thm": "Theorem",
+    "lem": "Lemma",
+    "cor": "Corollary",
+    "prp": "Proposition",
+    "cnj": "Conjecture",
+    "def": "Definition",
+    "exm": "Example",
+    "exr": "Exercise",
+    "rem": "Remark",
+}
+FLOATS = {"tbl": "Table", "fig": "Figure", "lst": "Listing", "alg": "Algorithm"}
+KINDS = {"sec": "Section", "eq": "Equation", **FLOATS, **THEOREMS}
+UNLABELLED = "-unlabelled"  # ends the key of what the author gave none
+
 
 class Node:
     """A part of the document. Its children are the nodes in its fields."""

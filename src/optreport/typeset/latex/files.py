@@ -6,14 +6,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from optreport.paths import TEMPLATES
 from optreport.typeset import provenance, tree
-from optreport.typeset.html.page import THEME
 from optreport.typeset.jinja.filters import as_text
 from optreport.typeset.latex import tables
 from optreport.typeset.latex.inlines import Inlines
 from optreport.typeset.latex.text import escaped
 from optreport.typeset.math.macros import latex_preamble
-from optreport.typeset.plain import unlinked
+from optreport.typeset.plain import plain, unlinked
 from optreport.typeset.reading import Reader
 from optreport.typeset.results import Results
 from optreport.typeset.tables.options import computed_table
@@ -50,7 +50,11 @@ def files(
         if is_unshown and len(results.table(name).numbers) <= _MOST_UNSHOWN_ROWS:
             shown[name] = _unshown(name, results, document)
     texts, formulas = {}, []
-    macros = [reader.text(THEME / "results.tex"), *_finding_macros(results), *_caveat_macros(results)]
+    macros = [
+        reader.text(TEMPLATES / "theme" / "results.tex"),
+        *_finding_macros(results),
+        *_caveat_macros(results),
+    ]
     macros += _definitions(["setting"], {key: escaped(as_text(value)) for key, value in _flat(config, "")})
     macros += (
         rf"\PackageWarningNoLine{{optreport}}{{{_spelled(alert)}}}" + "\n" for alert in document.alerts
@@ -188,14 +192,16 @@ def _raw(row: Record, key: str) -> object:
 
 
 def _shown_cells(table: tree.Table) -> dict[tuple[int, str], str]:
-    writer = Inlines()
-    with writer.boxed():
-        return {
-            (cell.row.index_, column.key): writer.inlines(unlinked(cell.children))
-            for column in table.columns
-            for cell in column.cells
-            if column.kind != "bar" and cell.row is not None
-        }
+    def latex(cell: tree.Cell) -> str:
+        words = (writer := Inlines()).inlines(unlinked(cell.children))
+        return escaped(plain(cell.children)) if writer.needs else words  # results.tex defines no styles
+
+    return {
+        (cell.row.index_, column.key): latex(cell)
+        for column in table.columns
+        for cell in column.cells
+        if column.kind != "bar" and cell.row is not None
+    }
 
 
 def _flat(value: Any, path: str) -> Iterator[tuple[str, Any]]:

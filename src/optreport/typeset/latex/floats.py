@@ -7,7 +7,7 @@ from optreport.typeset import tree
 from optreport.typeset.latex import tables
 from optreport.typeset.latex.graphics import Graphics
 from optreport.typeset.latex.text import environment, escaped
-from optreport.typeset.markdown.outline import FLOATS
+from optreport.typeset.tree import FLOATS
 
 if TYPE_CHECKING:
     from optreport.typeset.latex.writer import Writer

@@ -1,14 +1,13 @@
 """The whole manuscript as LaTeX: paper.tex, with its figures, its bibliography and the venue's files."""
 
-import re
 from pathlib import Path
 
 from optreport.typeset import tree
 from optreport.typeset.latex.text import environment, escaped, lacking
 from optreport.typeset.latex.writer import Writer
-from optreport.typeset.markdown.outline import THEOREMS
 from optreport.typeset.math.macros import latex_preamble
 from optreport.typeset.reading import Reader
+from optreport.typeset.tree import THEOREMS
 
 MAIN = "paper.tex"
 _STYLES = {"def": "definition", "exm": "definition", "exr": "definition", "rem": "remark"}
@@ -51,9 +50,9 @@ def sources(document: tree.Document, reader: Reader, warnings: list[str]) -> dic
     titles, opening = _title(document, writer)
     body = "\n\n".join(filter(None, [opening, writer.blocks(document.body)]))
     text = "\n".join(
-        [*_preamble(document, writer, body), "", *titles, "", environment("document", f"{body}\n"), ""]
+        [*_preamble(document, writer), "", *titles, "", environment("document", f"{body}\n"), ""]
     )
-    if letters := lacking("".join(re.findall(r"\\Umathcode (.)", text))):
+    if letters := lacking(_letters(document)):
         warnings.append(
             f"pdfLaTeX has no font for {' '.join(letters[:12])}, and prints each as its code. "
             "XeLaTeX and LuaLaTeX are given the letters"
@@ -69,6 +68,12 @@ def sources(document: tree.Document, reader: Reader, warnings: list[str]) -> dic
     return files
 
 
+def _letters(document: tree.Document) -> str:
+    nodes = list(tree.walk(document))
+    values = (node.printed.text for node in nodes if isinstance(node, tree.Value))
+    return "".join([*values, *(node.text for node in nodes if isinstance(node, tree.Text | tree.Code))])
+
+
 def _name_inside(name: str) -> str:
     """TeX seeks classes and styles at the top. Other files keep their folders within the paper's."""
     path = Path(name)
@@ -76,7 +81,7 @@ def _name_inside(name: str) -> str:
     return path.name if is_outside or path.suffix in (".cls", ".sty", ".bst", ".clo") else path.as_posix()
 
 
-def _preamble(document: tree.Document, writer: Writer, body: str) -> list[str]:
+def _preamble(document: tree.Document, writer: Writer) -> list[str]:
     venue, preamble = document.venue, document.preamble
     options = f"[{','.join(venue.options)}]" if venue.options else ""
     lines = [rf"\documentclass{options}{{{Path(venue.document_class).name}}}"]
@@ -88,11 +93,9 @@ def _preamble(document: tree.Document, writer: Writer, body: str) -> list[str]:
         *latex_preamble(writer.formulas, [source for source, _ in preamble.definitions]),
         *preamble.pieces,
     ]
-    # What only the HTML shows still steps its counter, which must then exist.
-    needs = writer.needs | set(re.findall(r"\\stepcounter\{(\w+)\}", body))
-    if needs & {"proof", *_THEOREMS}:
+    if writer.needs & {"proof", *_THEOREMS}:
         lines.append(r"\ifdefined\proof\else\usepackage{amsthm}\fi")
-    lines += [latex for need, latex in _NEEDS.items() if need in needs]
+    lines += [latex for need, latex in _NEEDS.items() if need in writer.needs]
     if document.bibliography.works():
         style = "numbers,square" if writer.numeric_citations else "round"
         lines.append(rf"\ifdefined\citep\else\usepackage[{style}]{{natbib}}\fi")

@@ -42,7 +42,11 @@ _BEYOND_LATIN = "—‘’“”…€•‰†‡™ȘșȚț"
 
 def lacking(text: str) -> list[str]:
     """Lists the letters that pdfLaTeX cannot print."""
-    return [letter for letter in dict.fromkeys(text) if letter.isprintable() and not _is_known(letter)]
+    return [
+        letter
+        for letter in dict.fromkeys(unicodedata.normalize("NFC", text))
+        if letter.isprintable() and not _is_known(letter)
+    ]
 
 
 def _is_known(letter: str) -> bool:

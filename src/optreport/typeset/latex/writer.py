@@ -9,8 +9,8 @@ from optreport.typeset import tree
 from optreport.typeset.latex.floats import Floats
 from optreport.typeset.latex.inlines import Inlines
 from optreport.typeset.latex.text import environment, escaped, label
-from optreport.typeset.markdown.outline import KINDS, UNLABELLED
 from optreport.typeset.plain import plain
+from optreport.typeset.tree import KINDS, UNLABELLED
 
 _SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
 _DEEPEST_LIST = 4  # LaTeX's own lists go no deeper
@@ -121,8 +121,7 @@ class Writer(Inlines):
         afters = [self.inlines(cited.after) for cited in works]
         keys = ",".join(cited.key for cited in works)
         before, after = befores[0], afters[-1].removeprefix(",").strip()
-        notes = f"[{{{before}}}][{{{after}}}]" if before else f"[{{{after}}}]" if after else ""
-        notes = re.sub(r"\[\{([^][{}]*)\}\]", r"[\1]", notes)  # braces only where they protect something
+        notes = _optional(before) + _optional(after) if before else after and _optional(after)
         if node.form == "narrative" and self.numeric_citations:  # such a style may not know the names
             return rf"{escaped(works[0].work.names)}~\citep{notes}{{{keys}}}"
         if node.form == "narrative":
@@ -268,7 +267,7 @@ class Writer(Inlines):
             if name == "deeplist" or len(plain(item.term)) > 30:  # a label cannot wrap
                 items.append(rf"\item[] \textbf{{{term}}}{notes}\quad {meanings}")
             else:
-                items.append(rf"\item[{{{term}}}]{notes} {meanings}")
+                items.append(rf"\item{_optional(term)}{notes} {meanings}")
         self._depth -= 1
         return environment(name, "\n".join(items))
 
@@ -281,15 +280,28 @@ class Writer(Inlines):
 
     def _box(self, node: tree.Box) -> str:
         if node.kind == "html-only":
-            return _passed_over(node)
+            return self._passed_over(node)
         if node.kind in _SHAPES:
             return f"{{{_SHAPES[node.kind]}\n{self.blocks(node.blocks)}\\par}}"
         return self._quoted(self.inline(tree.Styled("strong", node.title)) if node.title else "", node.blocks)
 
+    def _passed_over(self, box: tree.Box) -> str:
+        """What only the HTML shows still takes its numbers, and its works are still listed, as in the PDF."""
+        commands = []
+        for node in tree.walk(box):
+            if isinstance(node, tree.Cited):
+                commands.append(rf"\nocite{{{node.key}}}")
+            elif isinstance(node, tree.Heading) and node.target.number:
+                commands.append(rf"\stepcounter{{{_SECTIONS[node.level - 1]}}}")
+            elif target := _counted(node):
+                self.needs.add(counter := KINDS[target.kind].lower())
+                commands.append(rf"\stepcounter{{{counter}}}")
+        return "".join(commands)
+
     def _theorem(self, node: tree.Theorem) -> str:
         title, notes = self._boxed_line(node.title)
         if node.target:
-            name, start = KINDS[node.target.kind].lower(), f"[{{{title}}}]" if title else ""
+            name, start = KINDS[node.target.kind].lower(), title and _optional(title)
             start += self.label(node.target)
         else:
             name, start = "proof", rf"[{{\proofname{{}} ({title})}}]" if title else ""
@@ -313,6 +325,11 @@ class Writer(Inlines):
         )
 
 
+def _optional(latex: str) -> str:
+    """Braces keep a ] within an optional argument from ending it."""
+    return f"[{{{latex}}}]" if "]" in latex else f"[{latex}]"
+
+
 def _runs_on(before: tree.Block | None, node: tree.Block) -> bool:
     """A displayed formula is part of the sentence around it."""
     if isinstance(before, tree.Equation) and isinstance(node, tree.Paragraph):
@@ -326,16 +343,3 @@ def _counted(node: tree.Node) -> tree.Target | None:
         case tree.EquationLine(tag="") | tree.Float(letter="") | tree.Theorem():
             return node.target
     return None
-
-
-def _passed_over(box: tree.Box) -> str:
-    """What only the HTML shows still takes its numbers, and its works are still listed, as in the PDF."""
-    lines = []
-    for node in tree.walk(box):
-        if isinstance(node, tree.Cited):
-            lines.append(rf"\nocite{{{node.key}}}")
-        elif isinstance(node, tree.Heading) and node.target.number:
-            lines.append(rf"\stepcounter{{{_SECTIONS[node.level - 1]}}}")
-        elif target := _counted(node):
-            lines.append(rf"\stepcounter{{{KINDS[target.kind].lower()}}}")
-    return "".join(lines)

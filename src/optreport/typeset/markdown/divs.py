@@ -13,7 +13,7 @@ from optreport.typeset import tree
 from optreport.typeset.jinja.marks import BLOCK_SLOT
 from optreport.typeset.markdown.attributes import BRACES, Attributes
 from optreport.typeset.markdown.nesting import Branch, images_of
-from optreport.typeset.markdown.outline import FLOATS, THEOREMS
+from optreport.typeset.tree import FLOATS, THEOREMS
 
 if TYPE_CHECKING:
     from optreport.typeset.markdown.blocks import Blocks

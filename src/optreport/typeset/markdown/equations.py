@@ -23,6 +23,7 @@ _NUMBERING = re.compile(
 _REFERENCE = re.compile(r"%[^\n]*|\\(?P<command>eqref|ref)\s*\{(?P<key>[^{}]*)\}|\\.")
 _ONE_NUMBER = ("", "equation", "displaymath", "multline")
 _INNER = {"align": "aligned", "gather": "gathered", "alignat": "alignedat"}
+_OUTER = re.compile(r"\\(begin|end)\{(align|gather|alignat)\*?\}")
 _TAG_SIGNS = {r"\ast": "∗", r"\star": "⋆", r"\dagger": "†", r"\ddagger": "‡", r"\prime": "′"}
 
 
@@ -39,6 +40,8 @@ def equation(draft: Draft, source: str, label: str, place: Place) -> tree.Equati
         name, argument = whole["name"].removesuffix("*"), whole["argument"] or ""
         numbered = whole["name"] == name and name != "displaymath"
         place, source = place.below(whole["space"].count("\n")), whole["body"]
+    else:  # within a larger formula, LaTeX takes only the inner forms
+        source = _OUTER.sub(lambda found: rf"\{found[1]}{{{_INNER[found[2]]}}}", source)
     if label and name in _INNER and not any(found.lastgroup for found in _NUMBERING.finditer(source)):
         source = rf"\begin{{{_INNER[name]}}}{argument}{source}" + f"\n\\end{{{_INNER[name]}}}"
         name, argument = "", ""

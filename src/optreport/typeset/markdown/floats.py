@@ -11,7 +11,7 @@ from optreport.typeset.limits import MOST_TYPED_CELLS, MOST_TYPED_ROWS
 from optreport.typeset.markdown.attributes import Attributes
 from optreport.typeset.markdown.draft import Draft
 from optreport.typeset.markdown.inlines import Inlines
-from optreport.typeset.markdown.outline import FLOATS
+from optreport.typeset.tree import FLOATS
 
 _ALIGNMENTS = {(True, False): "left", (True, True): "center", (False, True): "right"}
 

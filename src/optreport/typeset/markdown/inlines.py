@@ -18,8 +18,8 @@ from optreport.typeset.markdown import attributes, equations
 from optreport.typeset.markdown.attributes import Attributes
 from optreport.typeset.markdown.draft import Draft, misnested
 from optreport.typeset.markdown.nesting import TOO_DEEP
-from optreport.typeset.markdown.outline import KINDS
 from optreport.typeset.markdown.syntax import ENVIRONMENTS, KEY, parser
+from optreport.typeset.tree import KINDS
 
 _SPANS = {"smallcaps": "smallcaps", "underline": "u", "ul": "u", "mark": "mark"}
 _CITED = re.compile(rf"(.*?)(-?)@({KEY})(.*)", re.S)

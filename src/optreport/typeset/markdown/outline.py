@@ -5,22 +5,7 @@ from string import ascii_uppercase
 
 from optreport.errors import suggestion
 from optreport.typeset.faults import Place
-from optreport.typeset.tree import Inline, Target
-
-THEOREMS = {
-    "thm": "Theorem",
-    "lem": "Lemma",
-    "cor": "Corollary",
-    "prp": "Proposition",
-    "cnj": "Conjecture",
-    "def": "Definition",
-    "exm": "Example",
-    "exr": "Exercise",
-    "rem": "Remark",
-}
-FLOATS = {"tbl": "Table", "fig": "Figure", "lst": "Listing", "alg": "Algorithm"}
-KINDS = {"sec": "Section", "eq": "Equation", **FLOATS, **THEOREMS}
-UNLABELLED = "-unlabelled"  # ends the key of what the author gave none
+from optreport.typeset.tree import KINDS, UNLABELLED, Inline, Target
 
 
 class Outline:
