@@ -274,6 +274,7 @@ def test_what_cannot_be_set_is_refused_by_name(text, below, cause):
         ("a\n\\[ x \\]", "paper.md:2: \\[ is a plain bracket"),
         ('a\n<img src="a.png">', "paper.md:2: <img> is HTML"),
         ("a\n\n| b | c |\n| d | e |", "paper.md:3: these bars are printed as they stand"),
+        ("- a\n\u00a0 - b", "paper.md:2: a no-break space"),
         ("a\n*p* = {{ 0.0|p_value }}", "paper.md:2: this reads “= <\u00a00.001”"),
         ("\\newcommand{\\n}{ {{ config.n }} }", "paper.md:1: a macro's definition is LaTeX"),
         ('a^[{{ "word " * 900 }}]', "paper.md:1: this footnote may run off the page"),

@@ -19,6 +19,13 @@ from optreport.typeset.markdown.syntax import TABLE_CAPTION, parser
 _THEME_IDS = ("contents", "evidence", "panel")
 _HEADINGS = ("part", "unnumbered", "appendix")  # the first that a heading has counts
 _PAGE_BREAK = re.compile(r"\\(?:newpage|clearpage|pagebreak)(?:\{\})?|\{\{<\s*pagebreak\s*>\}\}")
+# Paragraphs that were probably meant as something else.
+_LOOKALIKES = {
+    re.compile(r"\A\| "): "these bars are printed as they stand. A table has a line such as |---|---| under "
+    "its header, and no empty line within it",
+    re.compile(r"(?m)^(?:(?:#+|[-+*]|\d+\.)\u00a0|\s*\u00a0\s*(?:[-+*]|\d+\.)\s)"): "a no-break space keeps "
+    "this line from being a heading or an item of a list. If it is one, type a plain space",
+}
 
 
 @dataclass
@@ -126,11 +133,10 @@ class Blocks:
             return [tree.PageBreak()]
         if len(pictures := images_of(branch)) == 1:
             return self.pictures(branch, pictures)
-        if inline.content.startswith("| "):
-            cause = (
-                "these bars are printed as they stand. A table has a line such as |---|---| under its header"
-            )
-            self.draft.warn(self.inlines.place(), f"{cause}, and no empty line within it")
+        for pattern, cause in _LOOKALIKES.items():
+            if found := pattern.search(inline.content):
+                line = self.inlines.lines[0] + inline.content.count("\n", 0, found.start())
+                self.draft.warn(self.inlines.passage.place(line), cause)
         children = self.line(branch)
         if any(map(_has_words, children)):
             return [tree.Paragraph(children, tight=branch.token.hidden)]
