@@ -106,7 +106,7 @@ class Floats:
         if is_subfigure:
             self._writer.needs.add("subcaption")
         width = "" if columns == 1 else f"{0.98 / columns - 0.005:.2f}"
-        start = f"[b]{{{width}\\linewidth}}\n\\centering"
+        start = f"[t]{{{width}\\linewidth}}\n\\centering"
         return environment("subfigure" if is_subfigure else "minipage", self._writer.block(block), start)
 
 

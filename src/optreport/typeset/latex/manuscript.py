@@ -99,7 +99,7 @@ def _preamble(document: tree.Document, writer: Writer) -> list[str]:
     if document.bibliography.works():
         style = "numbers,square" if writer.numeric_citations else "round"
         lines.append(rf"\ifdefined\citep\else\usepackage[{style}]{{natbib}}\fi")
-    return [*lines, r"\usepackage{hyperref}", r"\hypersetup{hidelinks}"]
+    return [*lines, r"\usepackage{hyperref}", r"\hypersetup{hidelinks}", r"\emergencystretch=2em"]
 
 
 def _title(document: tree.Document, writer: Writer) -> tuple[list[str], str]:
