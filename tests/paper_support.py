@@ -8,12 +8,13 @@ import sys
 import textwrap
 import time
 from collections import Counter
-from contextlib import chdir
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import psutil
 from support import PROJECT
 
+from optreport.cli import main
 from optreport.documents.build import Build, make_plan
 from optreport.documents.notices import expected
 from optreport.documents.paper import load_paper
@@ -81,6 +82,13 @@ def optreport(folder, *words, check=True, **popen):
     )
     assert not check or result.returncode == 0, result.stderr
     return result
+
+
+def command(folder, *words):
+    """Runs a command that starts no Snakemake in this process, and gives its status and all that it printed."""
+    with chdir(folder), redirect_stdout(said := io.StringIO()), redirect_stderr(said):
+        status = main(list(map(str, words)))
+    return status, said.getvalue()
 
 
 def tables(folder):

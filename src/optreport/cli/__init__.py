@@ -31,7 +31,8 @@ class _Commands:
 
     def add_parser(self, name: str, help: str, **details: Any) -> argparse.ArgumentParser:
         self._summaries[name] = help
-        return self._commands.add_parser(name, **{"description": f"{help[0].upper()}{help[1:]}."} | details)
+        details.setdefault("description", f"{help[0].upper()}{help[1:]}.")
+        return self._commands.add_parser(name, **details)
 
     def listing(self) -> str:
         return "\n\n".join(

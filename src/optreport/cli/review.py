@@ -6,14 +6,15 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from optreport.cli.folders import add_config_options, add_folder, planned, requests_in, split_folder
 from optreport.errors import InputError
 
-_say = partial(print, flush=True)
+
+def _say(line: str) -> None:
+    print(line, flush=True)
 
 
 def _positive_whole(text: str) -> int:
