@@ -11,6 +11,7 @@ import papers
 import release
 import solvers
 import studies
+import watching
 from part_one import part_one
 from threadpoolctl import threadpool_limits
 
@@ -30,7 +31,7 @@ BENCHMARKS = {
     "course": release.course_report,
     "cells": papers.many_cells,
     "benchopt": papers.beside_benchopt,
-    "watch": papers.watching,
+    "watch": watching.watching,
     "prose-edit": manuscripts.prose_edit,
     "long-manuscript": manuscripts.long_manuscript,
     "penguins": studies.penguins,
