@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from optreport.typeset import tree
-from optreport.typeset.latex.text import escaped
+from optreport.typeset.latex.text import escaped, guarded
 from optreport.typeset.plain import citation_words, paragraphs
 
 _COMMANDS = {
@@ -70,9 +70,9 @@ class Inlines:
     def inline(self, node: tree.Inline) -> str:
         match node:
             case tree.Text():
-                return "\n" if node.text == "\n" else escaped(node.text)
+                return "\n" if node.text == "\n" else guarded(node.text)
             case tree.Value():
-                return escaped(node.printed.text)
+                return guarded(node.printed.text)
             case tree.Styled():
                 return self.styled(node)
             case tree.Code():

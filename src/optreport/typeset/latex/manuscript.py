@@ -121,7 +121,9 @@ def _title(document: tree.Document, writer: Writer) -> tuple[list[str], str]:
         lines += authors
     lines.append(rf"\date{{{date}}}")
     abstract = environment("abstract", summary) if summary else ""
-    make = r"\maketitle" if is_acm or title or subtitle or date or document.authors else ""
+    make = (
+        "\\maketitle\n\\suppressfloats[t]" if is_acm or title or subtitle or date or document.authors else ""
+    )
     alerts = (
         rf"\noindent\fbox{{\parbox{{0.95\linewidth}}{{\bfseries {escaped(alert)}}}}}\par\medskip"
         for alert in document.alerts

@@ -8,7 +8,7 @@ from optreport.typeset import tree
 from optreport.typeset.alignment import NUMBER, text_width
 from optreport.typeset.fitting import BAR, PAGE, Measured, fitted, width_of
 from optreport.typeset.formats import PLUS_MINUS
-from optreport.typeset.latex.text import escaped
+from optreport.typeset.latex.text import escaped, guarded
 from optreport.typeset.plain import plain
 
 MOST_LINES = 36  # on a page, with room for a caption
@@ -120,5 +120,5 @@ def _aligned(texts: list[str]) -> list[str]:
         sides = [room(side, index) for index, side in enumerate(row)]
         no_std = rf"\hphantom{{{escaped(PLUS_MINUS + ''.join(widest[2:]))}}}" if widest[2] else ""
         std = escaped(PLUS_MINUS) + "".join(sides[2:]) if len(row) > 2 else no_std
-        cells.append("".join(sides[:2]) + std if row else escaped(text))
+        cells.append("".join(sides[:2]) + std if row else guarded(text))
     return cells

@@ -7,7 +7,6 @@ from optreport.typeset.formats import LOWERED, POWER
 
 _SPECIAL = {
     **{letter: "\\" + letter for letter in "#$%&_{}"},
-    **{letter: "{" + letter + "}" for letter in "[]*"},  # after \\ they would be its options
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -73,6 +72,11 @@ def escaped(text: str) -> str:
         for index, part in enumerate(parts)
     )
     return re.sub(r"-\{\}(?!-)", "-", "".join(latex))
+
+
+def guarded(text: str) -> str:
+    """Escapes text that may follow \\\\ or \\item, which would take a leading [ or * for their own."""
+    return re.sub(r"\A(\s*)([\[*])", r"\1{\2}", escaped(text))
 
 
 def environment(name: str, body: str, arguments: str = "") -> str:
