@@ -159,3 +159,9 @@ def test_the_command_builds_the_paper_and_writes_the_zip(capsys):
     assert main(["export", "latex", "--no-compile", "--cores", "1", "my paper"]) == 0
     assert b"It is 21." in zipfile.ZipFile("my paper/report/paper-latex.zip").read("paper.tex")
     assert "not compiled" in capsys.readouterr().out
+
+
+@needs_latex
+def test_symbols_that_are_typed_in_a_formula_compile():
+    submission = export(manuscript("$α ≤ x_β − 1 ∈ ℝ ⊂ y × \\text{é ≥}$"), compile_first=True)
+    assert "α≤xβ−1∈R⊂y×" in squeezed(submission.pdf) and "U+" not in squeezed(submission.pdf)

@@ -125,7 +125,7 @@ class Inlines:
         pieces, count = [], first
         for part in parts:
             if isinstance(part, str):
-                pieces.append(part)
+                pieces.append(re.sub(r"[^\x00-\x7f]", _symbol, part))
                 continue
             latex = (
                 _value(part.printed.text)
@@ -140,6 +140,14 @@ class Inlines:
         self.formulas.append(source)
         lines = (re.sub(r"(?<!\\)[ \t]+$", "", line.lstrip()) for line in source.split("\n"))
         return "\n".join(filter(None, lines)) or "{}"
+
+
+def _symbol(found: re.Match[str]) -> str:
+    """MathJax takes a symbol as it is typed, and pdfLaTeX wants its name."""
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    name = get_builtin_uni2latex_dict().get(ord(found[0]), "")
+    return name if name.startswith(r"\ensuremath") else rf"\textnormal{{{escaped(found[0])}}}"
 
 
 def _value(text: str) -> str:
