@@ -165,3 +165,10 @@ def test_the_command_builds_the_paper_and_writes_the_zip(capsys):
 def test_symbols_that_are_typed_in_a_formula_compile():
     submission = export(manuscript("$α ≤ x_β − 1 ∈ ℝ ⊂ y × \\text{é ≥}$"), compile_first=True)
     assert "α≤xβ−1∈R⊂y×" in squeezed(submission.pdf) and "U+" not in squeezed(submission.pdf)
+
+
+@needs_latex
+def test_every_letter_compiles_or_is_named():
+    letters = " ".join(map(chr, [*range(1, 0x260), *range(0x391, 0x3CA), *range(0x2010, 0x2090)]))
+    submission = export(manuscript("{{ letters }}", variables={"letters": letters}), compile_first=True)
+    assert submission.warnings[0].startswith("pdfLaTeX has no font for Ħ") and len(submission.warnings) == 1
