@@ -1,5 +1,6 @@
 """Statistics of runs that fail, intervals, and a column for each task: in tables, the text and LaTeX."""
 
+import json
 import re
 from math import inf, nan
 
@@ -9,6 +10,7 @@ from analysis_support import by_seed, traces, with_failure
 from typeset_support import cells, fault, manuscript, words
 
 from optreport import summarise, to_target
+from optreport.typeset.render import render
 from optreport.typeset.results import Results
 from optreport.typeset.tables.options import computed_table
 
@@ -159,3 +161,35 @@ def test_across_with_headers_a_style_and_numbers_as_labels():
     text = """{{ table("t", across="rate", of="loss_median", where={"method": "lucky"},
         columns={"method": "*solver*", "loss_median": column(none, "fixed", 1)}) }}"""
     assert cells(text, tables=tables(TASKS)) == [["solver", "rate = 0.1", "rate = 1"], ["lucky", "∞", "40.0"]]
+
+
+def rendered(text, scores=SCORES, runs=RUNS):
+    files = render(manuscript(text, tables=tables(scores, runs), latex=True)).files
+    return {name: content.decode() for name, content in files.items()}
+
+
+def test_latex_has_the_counts_and_the_best_of_each_column():
+    files = rendered('{{ table("t", across="task", of="loss", lowest="loss") }}', TASKS)
+    table = files["report/latex/tables/t.tex"]
+    assert "(1 of 5)" in table and re.findall(
+        r"selectfont ([\d.]+)", table.replace(r"\leavevmode\rlap{", "").replace("}", "")
+    ) == ["2.20", "15.0"]
+    macros = files["report/latex/results.tex"].splitlines()
+    assert [
+        any(re.search(rf"\b{key}\b", line) and "(1 of 5)" in line for line in macros)
+        for key in ("loss", "loss_mean", "loss_median")
+    ] == [True, True, False]
+
+
+@pytest.mark.parametrize("text", ["$x = {{ mean }}$", "$$x = {{ mean|fixed(2) }}$$", "`{{ mean }}`"])
+def test_formulas_and_code_show_the_count(text):
+    shown = words('{% set mean = value("t", "loss_mean", method="lucky") %}\n' + text, tables=tables())
+    assert "(1of5)" in "".join(shown.split())
+
+
+def test_the_evidence_lists_the_runs_that_were_left_out():
+    runs = pd.concat([RUNS, by_seed(never=[inf, inf])])
+    html = rendered('{{ table("t") }}', summarise(runs, "method", "loss"), runs)["report/paper.html"]
+    behind = json.loads(re.search('id="evidence">(.*?)</script>', html)[1])["results"]["t"]["runs"]
+    assert [value for _, value in behind["1 loss"]["values"]] == ["1.0"] + ["inf"] * 4
+    assert behind["2 loss"]["values"] == [["0", "inf"], ["1", "inf"]]
