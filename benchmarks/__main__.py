@@ -6,6 +6,7 @@ python benchmarks [name …]
 import argparse
 from functools import partial
 
+import comparisons
 import manuscripts
 import papers
 import release
@@ -34,6 +35,8 @@ BENCHMARKS = {
     "watch": watching.watching,
     "prose-edit": manuscripts.prose_edit,
     "long-manuscript": manuscripts.long_manuscript,
+    "traces": comparisons.long_traces,
+    "solvers-example": comparisons.solvers_example,
     "penguins": studies.penguins,
     "classes-large": studies.three_classes,
     "regression-large": studies.regression,
