@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
 CONVERGED = 0.001  # "converged": less than this share of the possible decrease of a loss is left
 SAME_PARAMETERS = 5e-5  # two numbers this close are equal at the four decimals shown
 SAME_OBJECTIVE = 1e-4  # "the same loss": the relative difference is at most this
@@ -11,7 +13,7 @@ NEAR = 0.05  # "near": the relative difference is at most this
 SAME_BOUNDARY = 0.01  # "the same classifier": less than this share of the test rows is classified differently
 DOMINATED = 0.25  # "a few seeds dominate": leaving out the highest tenth lowers a mean by this share
 CLEARLY = 1.5  # "clearly larger": at least this many times as large
-ROUGHLY = 5  # "roughly in proportion": a ratio varies by less than this factor
+ROUGHLY = 0.2  # "roughly in proportion": the slope on logarithmic axes is this near 1
 STANDARD_ERRORS = 2  # "within sampling error": a difference is at most this many standard errors
 ROUNDING = 1e-12  # a loss or a difference below this is rounding noise
 
@@ -40,8 +42,10 @@ def ratio(top: float, bottom: float) -> float:
 def in_proportion(steps: Sequence[float], condition_numbers: Sequence[float]) -> bool:
     """Whether the steps rise whenever the condition number does, and roughly in proportion to it."""
     runs = sorted(zip(condition_numbers, steps, strict=True))
-    if len(runs) < 2 or not runs[-1][0] > ROUGHLY * runs[0][0]:
-        return False  # too narrow a range shows no law
-    shares = [count / condition for condition, count in runs]
-    rising = all(earlier < later for (_, earlier), (_, later) in pairwise(runs))
-    return rising and max(shares) < ROUGHLY * min(shares)
+    if len(runs) < 2 or not 10 * runs[0][0] < runs[-1][0] < math.inf:
+        return False  # less than a decade shows no law
+    counts = [0, *(count for _, count in runs), math.inf]
+    if not all(earlier < later for earlier, later in pairwise(counts)):
+        return False
+    slope, _ = np.polyfit(*np.log(runs).T, deg=1)
+    return bool(abs(slope - 1) <= ROUGHLY)

@@ -8,7 +8,15 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from optreport import Evidence, compare, dataset, experiment, figure, finding, options, table
-from optreport.course.limits import CLEARLY, CONVERGED, ROUNDING, SAME_PARAMETERS, error_noise, ratio
+from optreport.course.limits import (
+    CLEARLY,
+    CONVERGED,
+    ROUNDING,
+    SAME_PARAMETERS,
+    STANDARD_ERRORS,
+    error_noise,
+    ratio,
+)
 from optreport.course.part_one.boundaries import alike, side_by_side
 from optreport.course.part_one.fits import (
     PARAMETERS,
@@ -231,13 +239,15 @@ def logistic_reaches_floor(logistic_rates: DataFrame, floors: DataFrame, split_s
 def logistic_overfits_few_rows(
     logistic_sizes: DataFrame, floors: DataFrame, split_sizes: DataFrame
 ) -> Evidence:
-    """With the fewest rows, the fit beats the best straight line in training and loses to it in the test."""
+    """With the fewest rows, the fit trains as well as the best straight line, and tests clearly worse."""
     sizes, floor = without_divergence(logistic_sizes), floors.best_linear_error[0]
     if sizes.empty:
         return Evidence(False, sizes=[])
     fewest = sizes.iloc[0]
     above = fewest.test_error_mean > floor + error_noise(floor, split_sizes.test[0]) + SAME_PARAMETERS
-    return Evidence(above and fewest.training_error_mean <= floor, sizes=sizes.samples.tolist())
+    training_noise = STANDARD_ERRORS * fewest.training_error_std / math.sqrt(fewest.seeds)
+    no_worse = fewest.training_error_mean <= floor + training_noise
+    return Evidence(above and no_worse, sizes=sizes.samples.tolist())
 
 
 @finding
