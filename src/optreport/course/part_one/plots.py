@@ -58,7 +58,9 @@ def chosen_and_all_rates(curves: DataFrame, rates: DataFrame, minimum: float, me
         left[0].axhline(minimum, label="lowest possible", **REFERENCE_LINE)
         left[0].legend()
         title = f"The chosen rate, γ = {short(best.learning_rate)}"
-        left[0].set(title=title, xlabel="step", ylabel=measure, ylim=(0, None))
+        # A spike in the first steps would flatten the rest. The other panel shows it.
+        top = 1.1 * max(run.loss.iloc[0], run.loss[run.step > run.step.max() / 20].max())
+        left[0].set(title=title, xlabel="step", ylabel=measure, ylim=(0, top))
         left[0].locator_params(axis="x", nbins=4, integer=True)
         left[0].xaxis.set_major_formatter(COUNTS)
     all_rates(right, curves, less=minimum)

@@ -172,6 +172,6 @@ def penalty_convergence(polynomial_scaled: DataFrame, polynomial_scaled_converge
     logarithmic(residuals, "xy")
     logarithmic(steps, "x")
     steps.set_yscale("symlog", linthresh=10, linscale=0.5)  # a run that starts at its solution takes no step
-    steps.set_ylim(bottom=0)
+    steps.set_ylim(0, 2 * max(10, polynomial_scaled[["plain_iterations", "fista_iterations"]].max(axis=None)))
     drawing.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
     return drawing
