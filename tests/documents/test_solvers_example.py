@@ -1,5 +1,9 @@
 """The solvers example, built once, against a closed form and SciPy; and then with one more solver."""
 
+import shutil
+import subprocess
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,6 +59,30 @@ def test_runs_that_never_reach_the_tolerance_are_counted_in_print(paper):
 def test_the_solvers_have_the_palettes_first_colours(paper, figure):
     drawing = (paper / "results" / "figures" / f"{figure}.svg").read_text()
     assert [colour in drawing for colour in PALETTE] == [True] * 5 + [False] * 2
+
+
+@pytest.mark.parametrize(("name", "options"), [("article", ""), ("IEEEtran", "conference")])
+def test_its_export_compiles_in_an_empty_folder(paper, tmp_path, name, options):
+    if not shutil.which("kpsewhich") or subprocess.run(["kpsewhich", f"{name}.cls"]).returncode:
+        pytest.skip(f"LaTeX's {name} is not installed")
+    text = (paper / "paper.md").read_text()
+    venue = f"latex: {{class: {name}, options: [{options}]}}"
+    (paper / "paper.md").write_text(text.replace("---", f"---\n{venue}", 1))
+    optreport(paper, "export", "latex", "--cores", 1)
+    (paper / "paper.md").write_text(text)
+    zipfile.ZipFile(paper / "report/paper-latex.zip").extractall(tmp_path)
+    for _ in range(2):
+        subprocess.run(
+            ["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True
+        )
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    assert (
+        "Overfull \\hbox" not in log
+        and "undefined references" not in log
+        and "undefined citations" not in log
+    )
+    pages = "".join("".join(page.extract_text().split()) for page in PdfReader(tmp_path / "paper.pdf").pages)
+    assert all(part in pages for part in ("Theorem1.", "Proof.", "Algorithm1", "Polyak(1964)"))
 
 
 def test_one_more_solver_runs_only_its_own_cells(paper):
