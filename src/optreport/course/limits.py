@@ -47,5 +47,5 @@ def in_proportion(steps: Sequence[float], condition_numbers: Sequence[float]) ->
     counts = [0, *(count for _, count in runs), math.inf]
     if not all(earlier < later for earlier, later in pairwise(counts)):
         return False
-    slope, _ = np.polyfit(*np.log(runs).T, deg=1)
+    slope, _ = np.polyfit(np.log(condition_numbers), np.log(steps), deg=1)
     return bool(abs(slope - 1) <= ROUGHLY)
