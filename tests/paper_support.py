@@ -85,7 +85,7 @@ def optreport(folder, *words, check=True, **popen):
 
 
 def command(folder, *words):
-    """Runs a command that starts no Snakemake in this process, and gives its status and all that it printed."""
+    """Runs a command that starts no Snakemake in this process, and gives its status and its output."""
     with chdir(folder), redirect_stdout(said := io.StringIO()), redirect_stderr(said):
         status = main(list(map(str, words)))
     return status, said.getvalue()
@@ -119,7 +119,7 @@ def is_alive(process):
 
 
 def copy_example(name, folder):
-    outputs = shutil.ignore_patterns("results", "report", ".snakemake", "__pycache__")
+    outputs = shutil.ignore_patterns("results", "report", "optreport.lock", ".snakemake", "__pycache__")
     return shutil.copytree(PROJECT / "examples" / name, folder, ignore=outputs)
 
 

@@ -8,33 +8,56 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from collections import Counter
 
 import psutil
 import pytest
 from paper_support import compute, is_alive, optreport, tables, wait_until, write
 from support import PROJECT, edit, snakemake
 
+from optreport.csv_files import read_csv
 from optreport.documents.build import unfinished_build
 from optreport.engine.run.worker import Workers
+from optreport.engine.store.shelves import Shelf
 from optreport.files import atomically
 
 EXPERIMENTS = """
+import dataclasses, functools, os, random, runpy
 from pathlib import Path
 from helpers import helper
 
 CONSTANT = {constant}
+FOLDER = Path("{folder}/train")
+SEEN = []
+first, second = (lambda x: x + 1), (lambda x: x + 2)
 
-def up(x): return x + {up}
+class Settings:
+    @dataclasses.dataclass
+    class Inner:
+        size: int = {nested}
+
+@functools.cache
+def loaded():
+    return int(Path("cached.txt").read_text())
+
+loaded()
+
+def up(x, by=0): return x + {up} + by
 def down(x): return x - {down}
+bound = functools.update_wrapper(functools.partial(up, by={partial}), helper)
 
 @dataset(seed=range({seeds}))
 def data(seed, size={size}, file=Path("data.txt")):
-    return {{"x": seed * size + int(file.read_text())}}
+    undeclared = int(Path("extra", f"{{seed % 2}}.txt").read_text())
+    return {{"x": seed * size + int(file.read_text()) + undeclared + random.random()}}
 
 @experiment(method={methods}, rate={rates})
 def runs(data, method, rate, steps=2):
+    SEEN.append(rate)
     for step in range(steps):
-        yield {{"step": step, "loss": CONSTANT * rate * method(helper(data["x"])) + step * {body}}}
+        loss = CONSTANT * rate * method(helper(data["x"])) + step * {body}
+        yield {{"step": step, "loss": loss + len(SEEN)}}
 
 @table
 def {name}(runs):
@@ -42,32 +65,47 @@ def {name}(runs):
 
 @experiment(scale=[1, 2])
 def again({name}, scale):
-    return {{"total": scale * {name}.loss.sum()}}
+    hidden = Settings.Inner().size + loaded() + {function}(0) + len(os.listdir(FOLDER))
+    return {{"total": scale * {name}.loss.sum() + 1000 * hidden}}
+
+@experiment
+def scripted():
+    return {{"x": runpy.run_path("script.py")["X"]}}
 """
+NUMBERS = "constant up down size body helper file steps nested partial cached undeclared listed script"
 CHOICES = {
-    **dict.fromkeys(["constant", "up", "down", "size", "body", "helper", "file", "steps"], (1, 2, 3)),
-    "seeds": (1, 3, 40),
-    "methods": ("[up, down]", "[down, up]", "[up]"),
+    **dict.fromkeys(NUMBERS.split(), (1, 2, 3)),
+    "seeds": (1, 3, 5),
+    "methods": ("[up, down, bound]", "[down, up]", "[bound]"),
     "rates": ("[1, 2]", "[2.0, 1.0]", "[1, 2, 3]"),
     "name": ("summary", "overview"),
     "statistic": ("mean", "max"),
+    "function": ("first", "second"),
+    "folder": ("v1", "v2"),
 }
 
 
-def write_state(folder, state):
-    helpers = f"def helper(x): return x * {state['helper']}"
-    write(folder, experiments=EXPERIMENTS.format(**state), helpers=helpers)
-    (folder / "data.txt").write_text(str(state["file"]))
-    for name in ("experiments.py", "helpers.py", "data.txt"):
-        os.utime(folder / name, (1e9, 1e9))  # so that no date gives an edit away
+def write_state(folder, state, chance):
+    helpers, script = f"def helper(x): return x * {state['helper']}", f"X = {state['script']}"
+    write(folder, experiments=EXPERIMENTS.format(**state), helpers=helpers, script=script)
+    files = {"data.txt": state["file"], "cached.txt": state["cached"], "v2/train/a": ""}
+    files |= {"extra/0.txt": state["undeclared"], "extra/1.txt": 0}
+    shutil.rmtree(folder / "v1", ignore_errors=True)
+    for name, content in (files | {f"v1/train/{n}": "" for n in range(state["listed"] + 1)}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(str(content))
+    for path in folder.rglob("*"):  # so that no date gives an edit away
+        os.utime(path, (date := chance.choice([1e9, 4e9]), date))
     return {"runs": {"steps": state["steps"]}}
 
 
 def damage(folder, chance):
+    """Spoils what the store can restore."""
     if chance.random() < 0.3:
-        shutil.rmtree(folder / ".snakemake")
-    for pattern in ("tables/*", ".store/**/*.cells"):
-        for path in chance.sample(sorted(folder.glob(f"results/{pattern}")), chance.choice([0, 1, 2])):
+        shutil.rmtree(folder / ".snakemake", ignore_errors=True)
+    for pattern in ("tables/*", ".steps/paper/*/*"):
+        paths = sorted(folder.glob(f"results/{pattern}"))
+        for path in chance.sample(paths, min(len(paths), chance.choice([0, 1, 2]))):
             times, content = path.stat(), path.read_bytes()
             path.unlink()
             if chance.random() < 0.7:
@@ -75,25 +113,47 @@ def damage(folder, chance):
                 os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
+def runs_by_key(folder):
+    """A record has a time only if its cell ran."""
+    records = (stored.record for path in folder.glob("results/.store/*/paper/*/*/") for stored in Shelf(path))
+    return Counter((record.key, *sorted(record.facts.reads.items())) for record in records if record.seconds)
+
+
 @pytest.mark.parametrize("seed", range(2))
-def test_after_any_edits_the_tables_are_those_of_a_clean_build(tmp_path, seed):
+def test_after_any_edits_the_tables_are_those_of_a_clean_build_and_no_cell_runs_twice(tmp_path, seed):
     chance, folder = random.Random(seed), tmp_path / "paper"
-    history = [{key: values[0] for key, values in CHOICES.items()}]
-    for turn in range(7):
-        config = write_state(folder, history[-1])
-        (folder / "config.json").write_text(json.dumps(config))
-        # Sometimes an edit is only looked at, or only partly built.
-        whole = turn in (0, 6) or chance.random() < 0.7
-        target = (
-            ["results/tables/again.csv"] if whole else chance.choice([["-n"], ["results/tables/runs.csv"]])
-        )
-        optreport(folder, "paper", ".", *target, "--configfile", "config.json")
-        if whole:
-            compute(tmp_path / str(turn), write_state(tmp_path / str(turn), history[-1]))
-            assert tables(folder) == tables(tmp_path / str(turn)), history
-            damage(folder, chance)
-        edits = {key: chance.choice(CHOICES[key]) for key in chance.sample(sorted(CHOICES), 3)}
-        history.append(chance.choice(history) if chance.random() < 0.3 else history[-1] | edits)
+    history, built = [{key: values[0] for key, values in CHOICES.items()}], []
+    for turn in range(10):
+        state = history[-1]
+        (tmp_path / "config.json").write_text(json.dumps(config := write_state(folder, state, chance)))
+        words, before = ("--configfile", tmp_path / "config.json"), runs_by_key(folder)
+        # Sometimes an edit is only looked at, only partly built, or tried with another config.
+        match "whole" if turn in (0, 9) else chance.choice(["whole"] * 4 + ["dry", "part", "trial"]):
+            case "dry":
+                optreport(folder, "paper", ".", "-n", *words)
+            case "part":
+                optreport(folder, "paper", ".", "results/tables/runs.csv", *words)
+            case "trial":
+                compute(folder, {"runs": {"steps": 4, "rate": [7]}})
+            case "whole":
+                if turn % 3:
+                    compute(folder, config)
+                else:
+                    optreport(
+                        folder,
+                        "paper",
+                        ".",
+                        *(f"results/tables/{t}.csv" for t in ("again", "scripted")),
+                        *words,
+                    )
+                compute(tmp_path / str(turn), write_state(tmp_path / str(turn), state, chance))
+                assert tables(folder) == tables(tmp_path / str(turn)), history
+                assert state not in built or runs_by_key(folder) == before
+                built.append(state)
+                damage(folder, chance)
+        assert set(runs_by_key(folder).values()) == {1}
+        edits = {key: chance.choice(CHOICES[key]) for key in chance.sample(sorted(CHOICES), 5)}
+        history.append(chance.choice(built) if turn == 8 or chance.random() < 0.2 else state | edits)
 
 
 SLOW = """
@@ -156,6 +216,19 @@ def test_a_second_build_is_refused_and_an_edit_meanwhile_is_not_mixed_in(running
     assert "10" not in (tmp_path / TABLE).read_text()
     assert "Computed 8 cells." in optreport(tmp_path, "paper", ".", TABLE).stderr
     assert (tmp_path / TABLE).read_text().count(",10") == 8
+
+
+def test_a_forced_run_that_is_stopped_leaves_no_old_cell_among_the_new(tmp_path):
+    (write(tmp_path, experiments=SLOW.replace("seed + n + 0", "time.time()")) / "go").touch()
+    compute(tmp_path)
+    for name in ("go", "waiting-0", "waiting-1"):
+        (tmp_path / name).unlink()
+    start, command = time.time(), [sys.executable, "-m", "optreport", "paper", ".", TABLE, "--cores=1"]
+    with subprocess.Popen([*command, "--forcerun", "run"], cwd=tmp_path) as build:
+        wait_until(lambda: list(tmp_path.glob("waiting-*")))
+        build.send_signal(signal.SIGINT)
+    (tmp_path / "go").touch()
+    assert compute(tmp_path).computed == {"run": 6} and read_csv(tmp_path / TABLE).x.min() > start
 
 
 def test_a_node_runs_only_what_was_planned(running, tmp_path, monkeypatch):

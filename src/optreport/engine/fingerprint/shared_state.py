@@ -43,17 +43,18 @@ _CONTAINERS = (
     staticmethod,
 )
 
+_TORCH_GETTERS = (
+    "get_default_dtype",
+    "is_grad_enabled",
+    "get_num_threads",
+    "are_deterministic_algorithms_enabled",
+)
 # These read the settings that a library keeps for the whole process.
 _LIBRARY_SETTINGS: dict[str, Callable[[Any], object]] = {
     "numpy": lambda numpy: (numpy.geterr(), numpy.get_printoptions()),
     "matplotlib": lambda matplotlib: list(dict.values(matplotlib.rcParams)),
     "decimal": lambda decimal: (decimal.getcontext().prec, decimal.getcontext().rounding),
-    "torch": lambda torch: (
-        torch.get_default_dtype(),
-        torch.is_grad_enabled(),
-        torch.get_num_threads(),
-        torch.are_deterministic_algorithms_enabled(),
-    ),
+    "torch": lambda torch: [getattr(torch, name)() for name in _TORCH_GETTERS if hasattr(torch, name)],
 }
 
 
