@@ -83,6 +83,11 @@ def test_datasets_join_and_gather_and_each_cell_gets_its_own_copy(tmp_path):
     assert (tmp_path / "results/curves/counts.csv").read_text() == "kind\n"
 
 
+def test_a_step_may_have_no_outputs(tmp_path):
+    compute(write(tmp_path, experiments="@options(outputs=[])\n@table\ndef nothing():\n    return {}"))
+    assert compute(tmp_path).jobs == {}
+
+
 def test_a_folder_of_modules_may_import_each_other(tmp_path):
     write(tmp_path)
     write(

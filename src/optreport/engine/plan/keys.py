@@ -60,7 +60,7 @@ class Holdings:
             return good[0] if good else None
         for stored in good:
             facts = stored.record.facts
-            has_result = stored.record.contents or facts.outcome != Outcome.OK
+            has_result = step.kind.is_published or stored.record.contents
             if has_result and facts.identity == good[0].record.facts.identity and shelf.is_whole(stored):
                 return stored
         return None
