@@ -12,6 +12,7 @@ import papers
 import release
 import solvers
 import studies
+import sweeps
 import watching
 from part_one import part_one
 from threadpoolctl import threadpool_limits
@@ -30,7 +31,12 @@ BENCHMARKS = {
     "rebuilds": workflow.rebuilds,
     "scaling": workflow.scaling,
     "course": release.course_report,
-    "cells": papers.many_cells,
+    "cells": partial(sweeps.many_cells, seeds=100),
+    "cells-large": partial(sweeps.many_cells, seeds=1000),
+    "generations": sweeps.generations,
+    "clone": sweeps.status_and_clone,
+    "large-and-slow": sweeps.large_and_slow,
+    "targets": sweeps.beside_targets,
     "benchopt": papers.beside_benchopt,
     "watch": watching.watching,
     "prose-edit": manuscripts.prose_edit,

@@ -1,7 +1,6 @@
 """Typesetting: a prose edit beside Quarto and the last release, and how a long manuscript scales.
 
-It needs Quarto on the PATH (`micromamba create -n quarto -c conda-forge quarto`, and activate it), and the
-libraries of that release (`pip install latex2mathml "ziamath<0.14" pybtex`).
+It needs Quarto on the PATH (`micromamba create -n quarto -c conda-forge quarto`, and activate it).
 """
 
 import os
@@ -15,11 +14,10 @@ from itertools import count
 from pathlib import Path
 
 from pypdf import PdfReader
-from release import checked_out
+from release import RELEASE, checked_out
 from resources import PROJECT
 from timing import Result, race, within
 
-RELEASE = "d61888d"
 _WORDS = (
     "the step size of gradient descent must fall when the curvature grows and so a method that adapts to "
     "each coordinate can converge in fewer iterations than one with a constant rate provided noise is bounded"

@@ -1,4 +1,4 @@
-"""A user's paper: many small cells, and the example beside benchopt."""
+"""The example paper beside benchopt."""
 
 import ast
 import shutil
@@ -10,20 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from resources import PROJECT, measure_rules
-from timing import Result, faster, race, within
+from resources import PROJECT
+from timing import Result, faster, race
 
-_SWEEP = """
-import time
-from optreport import experiment
-
-@experiment(seed=range({seeds}), n=range(100))
-def sweep(seed, n):
-    end = time.process_time() + 0.005
-    while time.process_time() < end:
-        pass
-    return {{"x": seed * n}}
-"""
 _BENCHOPT = {
     "objective.py": """
 from benchopt import BaseObjective
@@ -58,29 +47,6 @@ _RATES = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]
 def _optreport(folder: Path, *words: str) -> None:
     command = [sys.executable, "-m", "optreport", "paper", ".", *words, "--cores=2"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-
-def many_cells() -> Iterator[Result]:
-    def ours(seeds: int) -> tuple[int, float]:
-        with tempfile.TemporaryDirectory() as scratch:
-            (folder := Path(scratch)).joinpath("paper.md").touch()
-            (folder / "experiments.py").write_text(_SWEEP.format(seeds=seeds))
-            _optreport(folder, "results/tables/sweep.csv")
-            total = pd.read_csv(folder / "results/tables/sweep.csv").x.sum()
-            return total, max(peak for peak, _ in measure_rules(folder).values())
-
-    def plain() -> int:
-        exec(_SWEEP.format(seeds=100), names := {})
-        return sum(names["sweep"](seed, n)["x"] for seed in range(100) for n in range(100))
-
-    seconds, (few, total, many) = race(
-        partial(ours, 100), plain, partial(ours, 1000), repeats=1, warm_up=False
-    )
-    assert few[0] == total and many[0] == sum(range(1000)) * sum(range(100))
-    yield within("10,000 cells of 5 ms, from the command to the CSV", "a plain loop", seconds[:2], 1.5)
-    yield within("100,000 such cells", "10,000", [seconds[2], seconds[0]], 10)
-    growth = many[1] / few[1]
-    yield Result("Their jobs' peak memory", "10,000", f"{growth:.2f}× the size", "the same", growth < 1.05)
 
 
 def _benchopt_folder(folder: Path) -> None:

@@ -1,4 +1,7 @@
-"""Beside an earlier release, which is taken from git and run with the same libraries."""
+"""Beside an earlier release, which is taken from git and run with the same libraries.
+
+It also needs those that only it used: `pip install latex2mathml "ziamath<0.14" pybtex watchfiles`.
+"""
 
 import compileall
 import os
@@ -12,9 +15,9 @@ from pathlib import Path
 
 import pandas as pd
 from resources import PROJECT
-from timing import Result, faster, race
+from timing import Result, race, within
 
-RELEASE = "1adba4a"
+RELEASE = "d61888d"
 
 
 @contextmanager
@@ -55,10 +58,10 @@ def course_report() -> Iterator[Result]:
 
     seconds, (ours, theirs) = _race(build, repeats=3)
     pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, rtol=1e-9)
-    yield faster(f"A clean build of the course report, {seconds[0]:.0f} s", RELEASE, seconds, 1.5)
+    yield within(f"A clean build of the course report, {seconds[0]:.0f} s", RELEASE, seconds, 1.1)
 
 
-def study(work: str, table: pd.DataFrame, target: str, goal: float, repeats: int) -> Iterator[Result]:
+def study(work: str, table: pd.DataFrame, target: str, repeats: int) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         table.to_csv(file := Path(scratch, "table.csv"), index=False)
 
@@ -69,4 +72,4 @@ def study(work: str, table: pd.DataFrame, target: str, goal: float, repeats: int
 
         seconds, (ours, theirs) = _race(error_rate, repeats)
     assert ours["mean"] <= theirs["mean"] + theirs["std"]
-    yield faster(f"{work}, {seconds[0]:.0f} s", RELEASE, seconds, goal)
+    yield within(f"{work}, {seconds[0]:.0f} s", RELEASE, seconds, 1.1)

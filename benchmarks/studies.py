@@ -23,13 +23,13 @@ def _large_table() -> pd.DataFrame:
 
 def penguins() -> Iterator[Result]:
     table = pd.read_csv(PROJECT / "examples" / "penguins.csv")
-    return release.study("A study of the penguins' species", table, "species", goal=2, repeats=3)
+    return release.study("A study of the penguins' species", table, "species", repeats=3)
 
 
 def three_classes() -> Iterator[Result]:
     table = _large_table()
     table["y"] = np.digitize(table["y"], [-1.5, 1.5])
-    return release.study("A study of three classes, 100,000 × 20", table, "y", goal=1.5, repeats=1)
+    return release.study("A study of three classes, 100,000 × 20", table, "y", repeats=1)
 
 
 def regression() -> Iterator[Result]:
