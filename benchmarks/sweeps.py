@@ -136,7 +136,8 @@ def status_and_clone() -> Iterator[Result]:
 
 def large_and_slow() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
-        assert _total(large := _write(Path(scratch, "large"), _LARGE)) == 3 * 125_000_000
+        total = _total(large := _write(Path(scratch, "large"), _LARGE))
+        assert total == 3 * 125_000_000
         gigabytes = _peak(large) * 2**20 / 1e9
         yield Result(
             "The largest job of a 1 GB dataset", "", f"{gigabytes:.2f} GB", "≤ 2.2 GB", gigabytes <= 2.2
