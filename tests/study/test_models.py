@@ -281,6 +281,8 @@ def test_the_finished_lasso_is_that_of_lars(seed):
 
 def test_better_settings_that_ran_out_of_steps_are_noticed(tmp_path, monkeypatch):
     dataset, lasso = dataset_of(tmp_path, close_columns()), MODELS["lasso"]
-    assert not run_final(lasso, dataset, {1: run_split(lasso, dataset, 1)}).about.cut_short
+    final = run_final(lasso, dataset, {1: run_split(lasso, dataset, 1)})
+    objective = [point["objective"] for point in final.history]
+    assert not final.about.cut_short and len(objective) > 50 and (np.diff(objective) <= 0).all()
     monkeypatch.setattr("optreport.study.models.lasso.FINISHING", Stopping(0, 1e-7))
     assert run_final(lasso, dataset, {1: run_split(lasso, dataset, 1)}).about.cut_short

@@ -30,9 +30,13 @@ def fit(problem: Problem, grid: Sequence[Setting]) -> list[Trained]:
 def _finished(problem: Problem, penalty: float, stalled: Fit) -> Fit:
     """Takes over where nearly equal columns have stalled coordinate descent."""
     run = lasso_active_set(problem.gram, problem.correlations, penalty, stalled.parameters, FINISHING)
-    steps = np.array([0, stalled.iterations, stalled.iterations + run.iterations])
-    history = History(steps, ERROR_AT_ZERO + np.array([0, stalled.objective, run.objective]))
-    return replace(run, iterations=int(steps[-1]), history=history)
+    run = replace(run, iterations=stalled.iterations + run.iterations)
+    if not problem.keep_history:
+        return run
+    steps = sorted(problem.record(stalled.iterations))
+    objective = _history(problem, penalty, stalled.iterations).objective[steps]
+    history = History(np.append(steps, run.iterations), np.append(objective, ERROR_AT_ZERO + run.objective))
+    return replace(run, history=history)
 
 
 def _history(problem: Problem, penalty: float, sweeps: int) -> History:
