@@ -53,7 +53,8 @@ def test_a_failing_cell_stops_no_other_and_the_next_build_tries_only_those(tmp_p
     wait_until(lambda: not psutil.pid_exists(child) or not is_alive(psutil.Process(child)))
 
     said = command(tmp_path, "status")[1]
-    assert re.search(r"^run +2 +4 +0 ", said, re.MULTILINE) and "how=raises): ValueError" in said
+    assert re.search(r"^run +2 +4 +0 ", said, re.MULTILINE) and said.count("in run: ValueError") == 1
+    assert "    seed=0, how=raises\n" in said
     assert load("run", tmp_path).to_dict("list") == {"seed": [0, 0], "how": ["fine", "warns"], "x": [4, 5]}
     (tmp_path / "mended").touch()
     assert compute(tmp_path).computed == {"run": 4}

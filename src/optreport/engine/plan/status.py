@@ -4,6 +4,9 @@ from optreport.engine.plan.model import spell
 from optreport.engine.plan.survey import Survey
 from optreport.wording import counted, duration, first_few
 
+_MOST_CAUSES = 10  # for each step
+_MOST_NAMED = 3  # cells for each cause
+
 
 def status_lines(survey: Survey) -> list[str]:
     """Gives a table of the steps, the failed cells, and the time left."""
@@ -18,7 +21,7 @@ def status_lines(survey: Survey) -> list[str]:
         time = "" if not left else "unknown" if seconds is None else duration(seconds * len(left))
         counts = (len(state.finished), len(failed), len(left) - len(failed))
         table.append(f"{step.name:{width}}  {'  '.join(f'{count:9,}' for count in counts)}  {time}".rstrip())
-        failures += first_few([cause or spell(step.labels(cell)) for cell, cause in failed.items()], 20)
+        failures += _by_cause({spell(step.labels(cell)): cause for cell, cause in failed.items()})
         total, unfinished = total + (seconds or 0) * len(left), unfinished + len(left)
         if left and seconds is None and step.kind.has_axes:
             untimed.append(step.name)
@@ -29,3 +32,15 @@ def status_lines(survey: Survey) -> list[str]:
         rest = f", and more for {', '.join(first_few(untimed, 3))}" if total and untimed else ""
         summary = f"{counted(unfinished, 'cell')} left{estimate}{rest}."
     return [*table, *(["", "Failed:", *(f"  {line}" for line in failures)] if failures else []), "", summary]
+
+
+def _by_cause(failed: dict[str, str]) -> list[str]:
+    """Gives a line for each cause, and its cells below it. `failed` maps a cell's labels to its message."""
+    causes: dict[str, list[str]] = {}
+    for labels, message in failed.items():
+        causes.setdefault(message.replace(f" ({labels})", "", 1), []).append(labels)
+    entries = [
+        "\n    ".join(filter(None, [cause, *first_few(cells, _MOST_NAMED)]))
+        for cause, cells in causes.items()
+    ]
+    return first_few(entries, _MOST_CAUSES)
