@@ -4,8 +4,10 @@ import pdb
 import traceback
 from bdb import BdbQuit
 from collections.abc import Mapping
+from types import TracebackType
 
 from optreport.csv_files import header
+from optreport.engine.fingerprint.libraries import is_ours
 from optreport.engine.fingerprint.seeding import seed_global_generators
 from optreport.engine.kinds import VALUE, Experiment, Result
 from optreport.engine.plan.keys import Holdings, Keys
@@ -52,11 +54,19 @@ def debug(request: Request, project: ProjectPlan, step: StepPlan, labels: Mappin
         except BdbQuit:
             return False
         except Exception as error:
-            traceback.print_exception(error)
+            traceback.print_exception(type(error), error, _from_users_code(error.__traceback__))
             pdb.post_mortem(error.__traceback__)
             return False
     print(*_shown(step, result), "Nothing was stored.", sep="\n")
     return True
+
+
+def _from_users_code(trace: TracebackType | None) -> TracebackType | None:
+    """Leaves out our frames that called the step, unless the fault arose among them."""
+    rest = trace
+    while rest and is_ours(rest.tb_frame.f_code.co_filename):
+        rest = rest.tb_next
+    return rest or trace
 
 
 def _shown(step: StepPlan, result: Result) -> list[str]:
