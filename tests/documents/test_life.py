@@ -151,6 +151,14 @@ def test_a_clone_makes_a_dataset_only_for_a_cell_that_must_run(clone):
     assert compute(clone).computed == {"data": 1, "run": 2}
 
 
+def test_a_step_that_is_removed_in_a_clone_comes_back_for_free(clone, origin):
+    edit(clone / "experiments.py", "@experiment(rate=[1, 2])", "")
+    optreport(clone, "paper")
+    assert tables(clone) == {}
+    git(clone, "checkout", "experiments.py")
+    assert compute(clone).computed == {} and tables(clone) == tables(origin)
+
+
 def test_a_committed_file_edited_by_hand_is_never_taken_for_a_computed_one(clone, origin):
     edit(clone / "results/tables/run.csv", "102", "103")
     frozen = optreport(clone, "paper", "--frozen", check=False)

@@ -117,6 +117,7 @@ FAULTS = [
         4,
         "two steps are called a; the other is at experiments.py:2",
     ),
+    ("@options(outputs='../a.csv')\n@table\ndef t(): pass", 2, "outputs are files under results/"),
     ("@table\ndef all(): pass", 2, "a step cannot be called all"),
     ("@experiment(rates=[1])\ndef run(rate=1): pass", 2, "run has the axis rates, but no parameter"),
     ("@experiment(n=[1, 1.0])\ndef run(n): pass", 2, "the axis n has 1.0 twice"),

@@ -1,13 +1,12 @@
 """One build, from its plan to its last message. Snakemake or our own runner runs the jobs in between."""
 
-import json
 import pickle
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from optreport.documents import notices, plan_cache
+from optreport.documents import notices, plan_cache, tidying
 from optreport.documents.locked_text import locked_form
 from optreport.documents.planning import BuildPlan, plan_documents
 from optreport.documents.terminal import Terminal
@@ -170,14 +169,13 @@ class Build:
 
     def _next_round(self, skipped: Collection[tuple[str, str]]) -> list[Job]:
         """A step that reads a result by its path may have run before that result was made, or not at all."""
-        written = {
-            path.absolute()
-            for job in self._begun
-            if job.step
-            and (survey := self.surveys[job.project]).states[step := survey.project.steps[job.step]].current
-            for file in step.files.values()
-            for path in (file, file.parent)
-        }
+        ran, written = {(job.project, job.step) for job in self._begun}, set[Path]()
+        for name, survey in self.surveys.items():
+            for step, state in survey.states.items():
+                if state.current and (name, step.name) in ran:
+                    written |= {
+                        path.absolute() for file in step.files.values() for path in (file, file.parent)
+                    }
         changed = (entry_path(entry) for survey in self.surveys.values() for entry in survey.changed_reads())
         if written.isdisjoint(path.absolute() for path in changed if path):
             return []
@@ -193,59 +191,30 @@ class Build:
         return ""
 
     def _record(self) -> None:
-        request = self.plan.steps.request
         for name, survey in self.surveys.items():
-            lock = bookkeeping.new_lock(survey, request.config, locked_form(self.plan.texts[name].manuscript))
-            if lock.steps != survey.lock.steps and not self._begun:
-                bookkeeping.adopt_published(survey, running=())
+            text = self.plan.texts[name]
+            lock = bookkeeping.new_lock(survey, self.plan.steps.request.config, locked_form(text.manuscript))
+            if lock.steps != survey.lock.steps and not any(j.step and j.project == name for j in self._begun):
+                bookkeeping.adopt_published(survey, running=())  # a step or a seed is gone, and may come back
             bookkeeping.record(survey, lock)
             if survey.is_done:
-                self._sweep(survey)
+                tidying.delete_old_results(survey, text, self.plan.steps.watched)
+            if self._begun:
+                tidying.delete_partial_files(survey, text)
             survey.lock = lock
         if all(survey.is_done for survey in self.surveys.values()):
             UNFINISHED.unlink(missing_ok=True)
 
-    def _sweep(self, survey: Survey) -> None:
-        """Deletes the published files of steps that are gone, so that the folder equals a clean build's."""
-        text, steps = self.plan.texts[survey.project.name], survey.project.steps.values()
-        receipt, ledger = text.last_receipt("publish"), text.home / "published.json"
-        current = {str(path) for step in steps for path in step.files.values()} | set(
-            receipt.written if receipt else ()
-        )
-        earlier: set[str] = set()
-        with suppress(OSError, ValueError):
-            earlier = set(json.loads(ledger.read_bytes()))
-        gone = {file for entry in survey.lock.steps.values() for file in entry.files}.union(earlier) - current
-        inputs = {Path(file).resolve() for file in self.plan.steps.watched} if gone else set()
-        for file in gone:
-            is_texts = not file.startswith("results/") or Path(file).name in ("findings.csv", "sources.csv")
-            if Path(file).resolve() in inputs or (is_texts and not receipt):
-                current.add(file)  # a result that was given back as data stays while it is read
-            else:
-                Path(file).unlink(missing_ok=True)
-        if current != earlier:
-            write_atomically(ledger, json.dumps(sorted(current)).encode())
-        if self._begun:
-            folders = {Path(file).parent for file in current}
-            hidden = [*text.home.rglob(".*.partial"), *survey.project.store.folder.glob("*/*/*/.*.partial")]
-            for leftover in (*hidden, *(path for folder in folders for path in folder.glob(".*.partial"))):
-                leftover.unlink(missing_ok=True)
-
     def _tell(self, has_run: bool) -> None:
-        terminal, reports = self.terminal, self.reports
-        terminal.say(*notices.work_done(reports) if has_run else ["Nothing to be done."])
-        still_edited = self.edited_files() if self._edited else []
-        terminal.say(
-            *notices.remade(terminal.path(f) for f in dict.fromkeys(self._edited) if f not in still_edited)
-        )
+        terminal = self.terminal
+        terminal.say(*notices.work_done(self.reports) if has_run else ["Nothing to be done."])
+        if self._edited:
+            remade = sorted(set(self._edited).difference(self.edited_files()))
+            terminal.say(*notices.remade(map(terminal.path, remade)))
         for name, survey in self.surveys.items():
-            if any(report.computed for report in reports if report.project == name):
+            if any(report.computed for report in self.reports if report.project == name):
                 terminal.say(*notices.cleaning_hint(survey))
             text = self.plan.texts[name]
-            jobs = text_jobs(survey.project, text, survey.lock, ()) if self._begun else self.jobs
-            is_due = {
-                j.task.action: j.is_due for j in jobs if j.project == name and isinstance(j.task, TextTask)
-            }
-            if survey.is_done and not is_due["publish"] and (receipt := text.last_receipt("html")):
-                terminal.say(*first_few([f"warning: {line}" for line in receipt.warnings], 5))
+            if survey.is_done and text.is_published(survey.lock):
+                terminal.say(*first_few([f"warning: {line}" for line in text.warnings()], 5))
                 terminal.result(text, text.take_changes())

@@ -5,6 +5,7 @@ The text is set out of sight and published once its pages are made, so the last 
 
 import json
 import pickle
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -105,6 +106,19 @@ class Text:
         digests = [result_digest(Path(file)) for file in sorted(files)]
         return manuscript, text_digest(repr([manuscript, self.typesetter, digests]))
 
+    def is_current(self, action: str, lock: Lock) -> bool:
+        """Tells whether a job has nothing to do, provided that the jobs before it have nothing to do."""
+        if not ((receipt := self.last_receipt(action)) and receipt.holds):
+            return False
+        return action != "html" or receipt.digest == self.as_it_stands(lock)[1]
+
+    def is_published(self, lock: Lock) -> bool:
+        return all(self.is_current(action, lock) for action in ("html", "pdf", "publish"))
+
+    def warnings(self) -> list[str]:
+        receipts = map(self.last_receipt, ("html", "pdf"))
+        return [line for receipt in receipts if receipt for line in receipt.warnings]
+
     def take_changes(self) -> list[str]:
         """Gives what has changed since the user was last told. So a build that is killed hides no change."""
         with suppress(OSError, ValueError):
@@ -131,13 +145,8 @@ def text_jobs(project: ProjectPlan, text: Text, lock: Lock, needs: Sequence[Job]
     """Gives the four jobs. `needs` has the due jobs of the document's steps."""
     jobs = []
     for action, rule in text_rules(project, text).items():
-        receipt = None if needs else text.last_receipt(action)
-        is_current = (
-            receipt and receipt.holds and (action != "html" or receipt.digest == text.as_it_stands(lock)[1])
-        )
-        job = Job(
-            rule, project.name, "", wildcards_of(project), TextTask(text, action), not is_current, needs
-        )
+        is_due = bool(needs) or not text.is_current(action, lock)
+        job = Job(rule, project.name, "", wildcards_of(project), TextTask(text, action), is_due, needs)
         jobs.append(job)
         needs = [job] if job.is_due else []
     return jobs
@@ -183,9 +192,10 @@ def _html(text: Text, receipt: Receipt) -> None:
 def _pdf(text: Text, receipt: Receipt) -> None:
     from optreport.typeset.pdf import to_pdf
 
-    receipt.write_file(
-        text.home / "pages.pdf", to_pdf(read_staged(receipt.read_file(text.staged)).print_html)
-    )
+    with warnings.catch_warnings(record=True) as caught:
+        pages = to_pdf(read_staged(receipt.read_file(text.staged)).print_html)
+    receipt.write_file(text.home / "pages.pdf", pages)
+    receipt.warnings = [str(one.message) for one in caught if one.category is UserWarning]
 
 
 def _publish(text: Text, receipt: Receipt) -> None:

@@ -110,6 +110,9 @@ def _outputs(project: Project, step: Step) -> dict[str, str]:
     if "outputs" not in step.kind.options:
         raise step.fault("only an experiment or a table can name its outputs")
     files = _called_with_config(files, project, step) if callable(files) else files
+    for path in map(Path, files):
+        if path.is_absolute() or ".." in path.parts:
+            raise step.fault(f"outputs are files under results/, and {path} is not")
     return {Path(file).stem: project.pattern(file) for file in files}
 
 
