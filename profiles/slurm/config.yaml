@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm     docs/cluster.md explains accounts, partitions and accounting.
+# snakemake --profile profiles/slurm     docs/cluster.md explains accounts, partitions and resources.
 executor: slurm
 jobs: 100
 cores: 1 # a group runs its jobs one after another on one CPU, so it fits on any node

@@ -69,7 +69,7 @@ def build(
         tempfile.TemporaryFile() as complaints,
         Path(os.devnull).open("wb") if quiet else os.fdopen(os.dup(2), "wb") as terminal,
     ):
-        # Closing the pipe stops the build, and this process's death closes it.
+        # A byte in the pipe stops the build. So does this process's death, which closes it.
         workflow = subprocess.Popen(
             words,
             stdin=subprocess.PIPE,
@@ -81,7 +81,7 @@ def build(
         try:
             workflow.wait()
         finally:
-            workflow.communicate()
+            workflow.communicate(b".")
         complaints.seek(0)
         text = complaints.read().decode(errors="replace")
         if workflow.returncode:

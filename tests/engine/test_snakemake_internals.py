@@ -19,8 +19,9 @@ seen = {name: getattr(internals, name)(workflow) for name in names.split()}
 seen |= {"pid": os.getpid(), "set": sorted(internals.rules_with_resources_set(workflow)), "progress": []}
 
 @contextmanager
-def context(cores):
-    seen.update(cores=cores, forced=sorted(internals.forced_rules(workflow)))
+def context(execution):
+    seen.update(cores=execution.cores, forced=sorted(internals.forced_rules(workflow)))
+    seen.update(executor=execution.executor.name, work=internals.work_on_node(workflow))
     internals.decide_what_runs(workflow, config.get("due", []), config.get("idle", []))
     listener = internals.Listener(
         lambda: seen.update(to_make=sorted(internals.outputs_to_make(workflow))),
@@ -75,7 +76,8 @@ def test_a_forced_dry_run_in_detail(tmp_path):
 
 
 def test_a_node(tmp_path):
-    found = seen(tmp_path, "--mode=remote", "--forceall", "--directory=.")
+    found = seen(tmp_path, "--mode=remote", "--forceall", "--directory=.", "--target-jobs=work:")
+    assert found["work"] == "[('work', [])]" and found["executor"] == "local"
     assert found["is_on_node"] and found["has_moved"] and found["forced"] == ["work"]
 
 

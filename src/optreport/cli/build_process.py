@@ -64,7 +64,7 @@ def _builds_without_snakemake(words: list[str]) -> bool:
             build = FrozenBuild(frozen_plan(request), current.workers, current.terminal)
         else:
             build = current.build_for(request)
-        with locked():
+        with locked(current.terminal.say):
             if any(job.step and job.is_due for job in build.schedule(cores=1)):
                 return False
             build.run(min(available_cores(), len(build.plan.texts)) or 1)

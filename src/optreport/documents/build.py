@@ -61,6 +61,7 @@ class Build:
         self.jobs: list[Job] = []
         self.reports: list[Report] = []  # of all rounds
         self._begun: list[Job] = []
+        self._has_run = False  # if only a rule of the user's own
         self._edited: list[str] = []
         self._forced: Collection[str] = ()
 
@@ -83,6 +84,7 @@ class Build:
     def begin(self, jobs: Sequence[Job]) -> None:
         """Prepares for these jobs, which are about to run."""
         self._begun, self._edited = list(jobs), self._edited + self.edited_files()
+        self._has_run = True
         clear_reports()
         self.workers.reports.clear()
         if any(isinstance(job.task, TextTask) and job.task.action == "pdf" for job in jobs):
@@ -95,7 +97,11 @@ class Build:
             if forced := [step for step in running if survey.project.rule_name(step) in self._forced]:
                 bookkeeping.withdraw(Survey(survey.project), forced)
         if any(job.step for job in jobs):
-            write_atomically(UNFINISHED, pickle.dumps((self.plan, self.jobs)))
+            self.share_plan()
+
+    def share_plan(self) -> None:
+        """Leaves the plan and jobs where a cluster's nodes, `status` and `load` find them."""
+        write_atomically(UNFINISHED, pickle.dumps((self.plan, self.jobs)))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -153,7 +159,7 @@ class Build:
             run_jobs(jobs, self.workers, cores, on_end)
             latest, failure = self._end_round(cores), ""
         self._record()
-        self._tell(has_run=bool(wanted))
+        self._tell(has_run=self._has_run)
         if cause := failure_summary(latest) or failure or self._changed_meanwhile(skipped):
             plan_cache.forget(self.plan.steps.request)
             raise InputError(cause)

@@ -24,13 +24,14 @@ class Session:
     def __init__(self, typed_in: Path) -> None:
         self.terminal, self.workers = Terminal(typed_in), Workers()
         self.is_stopped = False
+        self.has_lost_caller = False  # it was stopped by a dropped connection, say, and not by the user
         self._builds: dict[str, Build] = {}
         atexit.register(self._end)
         if search_path := os.environ.get("PYTHONPATH"):  # the workers start in the build's folder
             parts = (str(typed_in / part) for part in search_path.split(os.pathsep) if part)
             os.environ["PYTHONPATH"] = os.pathsep.join(parts)
         if os.environ.pop(LIFELINE, None):
-            threading.Thread(target=_stop_with_caller, daemon=True).start()
+            threading.Thread(target=self._stop_with_caller, daemon=True).start()
 
     def start_typesetter(self) -> None:
         self.workers.start(TYPESETTER, load_typesetter)
@@ -49,15 +50,24 @@ class Session:
     def catch_signals(self) -> None:
         """Stops the jobs at once. Snakemake's own handlers would wait for them to end."""
 
-        def stop(*_: object) -> None:
+        def stop(number: int, _: object) -> None:
             if not self.is_stopped:
                 self.is_stopped = True
+                self.has_lost_caller |= number == signal.SIGHUP
                 self.workers.close()
                 raise KeyboardInterrupt
 
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, stop)
+            if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+                signal.signal(signal.SIGHUP, stop)
+
+    def _stop_with_caller(self) -> None:
+        """A caller that wants the build stopped writes to the pipe. One that dies only closes it."""
+        is_asked = os.read(0, 1)
+        self.has_lost_caller |= not (is_asked or self.is_stopped)
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     def _end(self) -> None:
         self.is_stopped = True  # a signal must not interrupt this
@@ -67,11 +77,6 @@ class Session:
 @cache
 def session(typed_in: Path) -> Session:
     return Session(typed_in)
-
-
-def _stop_with_caller() -> None:
-    os.read(0, 1)
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
 @contextmanager

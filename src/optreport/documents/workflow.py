@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from optreport.documents import notices
 from optreport.documents.build import Build, unfinished_build
+from optreport.documents.cluster_jobs import ClusterJobs, is_held_back
 from optreport.documents.requests import config_from
 from optreport.documents.session import exiting_on_faults, session
 from optreport.engine.plan.jobs import Job, Rule
 from optreport.engine.project import Project, Request
-from optreport.engine.snakemake import internals
+from optreport.engine.snakemake import internals, submissions
 from optreport.engine.store.build_lock import locked
 from optreport.errors import InputError
 
@@ -33,12 +34,9 @@ class Workflow:
         typed_in = Path(os.environ.get("PWD", ".") if internals.has_moved(workflow) else ".").resolve()
         self._workflow, self._session = workflow, session(typed_in)
         self._is_on_node = internals.is_on_node(workflow)
-        if self._is_on_node:  # it runs what was planned, whatever has been edited since
-            if not (planned := unfinished_build()):
-                raise InputError("the build that submitted this job has ended")
-            self._build = Build(planned[0], self._session.workers, self._session.terminal)
-            self._build.jobs = planned[1]
-            internals.around_execution(workflow, lambda cores: nullcontext())
+        self._cluster: ClusterJobs | None = None
+        if self._is_on_node:
+            self._start_on_node()
             return
         if not internals.is_dry_run(workflow):
             self._session.start_typesetter()
@@ -48,6 +46,21 @@ class Workflow:
         )
         self._build.jobs = []
         internals.around_execution(workflow, self._execution)
+
+    def _start_on_node(self) -> None:
+        """A node runs what was planned, whatever has been edited since."""
+        if not (planned := unfinished_build()):
+            raise InputError("the build that submitted this job has ended")
+        self._build = Build(planned[0], self._session.workers, self._session.terminal)
+        self._build.jobs = planned[1]
+        internals.around_execution(self._workflow, self._execution_on_node)
+
+    @contextmanager
+    def _execution_on_node(self, _: internals.Execution) -> Iterator[None]:
+        self._session.catch_signals()
+        work = internals.work_on_node(self._workflow)
+        with exiting_on_faults(), submissions.turn_on_node(work), closing(self._session.workers):
+            yield
 
     @property
     def rules(self) -> list[Rule]:
@@ -77,7 +90,9 @@ class Workflow:
         return {name: amount(name) for name in rule.resources}
 
     def run(self, marker: str) -> None:
-        report = self._build.workers.run(self._jobs[Path(marker)])
+        if is_held_back(job := self._jobs[Path(marker)]):
+            raise InputError(f"{job.rule.name} needs a job that did not finish")
+        report = self._build.workers.run(job)
         if report.holds_back:
             raise InputError(report.error or f"not all cells finished; see {report.log}")
 
@@ -91,15 +106,21 @@ class Workflow:
         return {job.marker: job for job in jobs}
 
     @contextmanager
-    def _execution(self, cores: int | None) -> Iterator[None]:
-        is_dry_run = internals.is_dry_run(self._workflow)
-        with exiting_on_faults(), nullcontext() if is_dry_run else locked():
+    def _execution(self, execution: internals.Execution) -> Iterator[None]:
+        is_dry_run, cores = internals.is_dry_run(self._workflow), execution.cores
+        self._session.catch_signals()
+        with exiting_on_faults(), nullcontext() if is_dry_run else locked(self._session.terminal.say):
             jobs = self._build.schedule(cores or _CLUSTER_WIDTH, internals.forced_rules(self._workflow))
             due = [job for job in jobs if job.is_due]
             idle = {rule.name for rule in self.rules} - {job.rule.name for job in due}
             forced = internals.forced_rules(self._workflow)
             internals.decide_what_runs(self._workflow, [str(job.marker) for job in due], idle - forced)
-            with self._dry_run() if is_dry_run else self._real_run(cores or 1):
+            if execution.executor.name == "slurm":
+                from optreport.engine.snakemake.slurm_plugin import followed
+
+                self._cluster = ClusterJobs(self._build, self._session)
+                execution.executor = followed(execution.executor, execution.executor_settings, self._cluster)
+            with self._dry_run() if is_dry_run else self._real_run(cores):
                 yield
 
     def _chosen_jobs(self) -> list[Job]:
@@ -131,7 +152,7 @@ class Workflow:
             print(f"{file} was edited by hand, and would be made again.")
 
     @contextmanager
-    def _real_run(self, cores: int) -> Iterator[None]:
+    def _real_run(self, cores: int | None) -> Iterator[None]:
         build, failure = self._build, ""
         with ExitStack() as running:
 
@@ -139,6 +160,8 @@ class Workflow:
                 self._session.catch_signals()
                 with exiting_on_faults():
                     build.begin(self._chosen_jobs())
+                    if cores is None:  # a node reads the plan even for a rule of the user's own
+                        build.share_plan()
                 running.enter_context(build.reporting())
 
             listener = internals.Listener(begin, build.terminal.progress)
@@ -153,4 +176,7 @@ class Workflow:
                     failure += f" (see {build.terminal.path(log)})"
         if self._session.is_stopped:
             raise KeyboardInterrupt
-        build.conclude(cores, failure=failure)
+        if self._cluster:
+            build.workers.reports |= self._cluster.reports()
+            failure = self._cluster.other_failure or failure
+        build.conclude(cores or 1, failure=failure)

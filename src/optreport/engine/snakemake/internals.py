@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,15 @@ def parse_config(entries: Sequence[str]) -> dict[str, Any]:
 def is_on_node(workflow: Any) -> bool:
     """A cluster's node parses the Snakefile again."""
     return workflow.remote_exec or workflow.subprocess_exec
+
+
+def work_on_node(workflow: Any) -> str:
+    """Names the jobs that a node was asked for."""
+    return repr(
+        sorted(
+            (job.rulename, sorted(job.wildcards_dict.items())) for job in workflow.dag_settings.target_jobs
+        )
+    )
 
 
 def is_module(workflow: Any) -> bool:
@@ -73,11 +83,17 @@ def forced_rules(workflow: Any) -> set[str]:
     return {rule.name for rule in workflow.rules} if settings.forceall else set(map(str, settings.forcerun))
 
 
-def around_execution(workflow: Any, context: Callable[[int | None], AbstractContextManager[None]]) -> None:
+@dataclass
+class Execution:
+    cores: int | None  # None on a cluster
+    executor: Any  # the plugin, which may be replaced
+    executor_settings: Any
+
+
+def around_execution(workflow: Any, context: Callable[[Execution], AbstractContextManager[None]]) -> None:
     """Runs the workflow inside `context`, and with our settings, so that a paper needs no profile.
 
-    `context` is given the number of cores, or None on a cluster. We cannot use `onstart` and `onsuccess`,
-    which are skipped under --no-hooks and when there is nothing to do.
+    We cannot use `onstart` and `onsuccess`, which are skipped under --no-hooks and when nothing is due.
     """
     execute = workflow.execute
 
@@ -94,8 +110,10 @@ def around_execution(workflow: Any, context: Callable[[int | None], AbstractCont
         # The default solves an integer programme each round, which costs more than most jobs.
         arguments["scheduler_plugin"] = SchedulerPluginRegistry().get_plugin("greedy")
         arguments["scheduler_settings"] = arguments["greedy_scheduler_settings"]
-        with context(cores):
-            return execute(**arguments)
+        with context(
+            execution := Execution(cores, arguments["executor_plugin"], arguments["executor_settings"])
+        ):
+            return execute(**arguments | {"executor_plugin": execution.executor})
 
     workflow.execute = execute_within
 
