@@ -36,7 +36,8 @@ def between(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
             if was and was["exact"] != value["exact"] and was["text"] != value["text"]:
                 row = was["row"] + f" → {value['row']}" * (was["row"] != value["row"])
                 what = value["what"] + f" ({row})" * bool(row)
-                lines.append(f"{value['file']}:{value['line']}: {what}: {was['text']} → {value['text']}")
+                texts = (one["text"].removeprefix("=").strip() for one in (was, value))  # p_value may print =
+                lines.append(f"{value['file']}:{value['line']}: {what}: {' → '.join(texts)}")
     for label, table in new.get("tables", {}).items():
         if label in old.get("tables", {}):
             lines += _reshaped(label, old["tables"][label], table)
