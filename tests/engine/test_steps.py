@@ -178,6 +178,7 @@ def test_a_fault_gets_a_few_lines_with_the_users_file_and_line(tmp_path, code, l
         ({"run": 3}, "run must be a mapping"),
         ({"run": {"step": 3}}, "called step; did you mean steps?"),
         ({"run": {"steps": "many"}}, "run.steps must be a number"),
+        ({"run": {"steps": None}}, "run.steps is empty, and must be a number"),
         ({"run": {"rate": ["fast"]}}, "run.rate must be numbers"),
         ({"run": {"method": ["maxx"]}}, "run.method has no value maxx; did you mean max?"),
         ({"seeds": 0}, "seeds must be at least 1"),

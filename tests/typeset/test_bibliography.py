@@ -164,3 +164,7 @@ def test_the_export_compiles(tmp_path):
     for command in ("pdflatex -halt-on-error p", "bibtex p", "pdflatex -halt-on-error p"):
         subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     assert "$L^2$" in (tmp_path / "p.bbl").read_text()
+
+
+def test_an_initial_keeps_an_accent_that_is_stored_apart():
+    assert shown(GOOD.replace("Ann", "E\u0301mile")) == SHOWN.replace("A.", "É.")

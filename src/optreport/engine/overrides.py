@@ -94,4 +94,6 @@ def overridden_setting(key: str, default: Any, given: Any) -> Any:
     if type(default) in (int, float) and type(value) in (int, float):
         return type(default)(value) if type(default) is float or float(value).is_integer() else value
     kind = "a number" if type(default) in (int, float) else f"like its default, {default!r}"
+    if given is None:
+        raise InputError(f"config: {key} is empty, and must be {kind}")
     raise InputError(f"config: {key} must be {kind}, not {given!r}")

@@ -61,7 +61,7 @@ class Bibliography:
 
     def read(self, source: str, file: str) -> None:
         """Adds a .bib file. Bytes that are not UTF-8 may stand in `source` as surrogate escapes."""
-        self._database.read(source, file)
+        self._database.read(unicodedata.normalize("NFC", source), file)  # or É. would lose its accent
 
     def __contains__(self, key: str) -> bool:
         return key in self._database
@@ -72,8 +72,8 @@ class Bibliography:
     def cite(self, key: str, place: Place) -> None:
         """Raises PlacedError if the entry is missing or broken."""
         if key not in self:
-            hint = (
-                suggestion(key, self.keys()) or ". Name a .bib file under `bibliography` in the front matter"
+            hint = suggestion(key, self.keys()) or (
+                ", nor any other entry. Name a .bib file that has it under `bibliography` in the front matter"
             )
             raise place.fault(f"the bibliography has no @{key}{hint}\nFor a plain @, write \\@")
         if key in self._cited:

@@ -1,12 +1,14 @@
 """Plain text and numbers as HTML."""
 
+import unicodedata
 from html import escape
 
 from optreport.typeset.formats import LOWERED, POWER
 
 
 def text_html(text: str) -> str:
-    return POWER.sub(lambda power: f"<sup>{power[0].translate(LOWERED)}</sup>", escape(text, quote=False))
+    html = escape(unicodedata.normalize("NFC", text), quote=False)
+    return POWER.sub(lambda power: f"<sup>{power[0].translate(LOWERED)}</sup>", html)
 
 
 def attributes(**values: object) -> str:
