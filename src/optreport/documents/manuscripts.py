@@ -21,7 +21,7 @@ from optreport.typeset.manuscript import Manuscript, Source
 
 
 def typesetter_files() -> list[Path]:
-    code = [path for pattern in ("*.py", "*.js") for path in (PACKAGE / "typeset").rglob(pattern)]
+    code = [path for pattern in ("*.py", "*.js", "*.tsv") for path in (PACKAGE / "typeset").rglob(pattern)]
     theme = [*TEMPLATES.glob("theme/fonts/*.json"), *TEMPLATES.glob("theme/formulas*.css")]
     return sorted([*code, *theme, PACKAGE / "documents/text_jobs.py"])
 

@@ -32,6 +32,8 @@ SYMBOLS = (
     "21bc-21d5,2200-2219,221d-22af,22b2-22c8,22ee-22f1,2308-230b,25a0-25a1,25b3,25bd,2605,2713,27c2,27e6-27e9,"
     "27f5-27fc,2a00-2a06,2a7d-2a7e,2aaf-2ab0,1d49c-1d4b5,1d504-1d56b,1d5a0-1d5d3,1d7d8-1d7e1"
 )
+# These are the other mathematical symbols and letters. A page embeds their face only if it uses one.
+RARE = "1b5,3d8-3f6,2016-205f,20ac,2100-214f,2190-23ff,2500-27ff,2900-2b59,3012,3030,1d400-1d7ff"
 LARGE_OPERATORS = "∏∐∑∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆"
 STANDS_FOR = {"^": "ˆ", "~": "˜", "∣": "|", "∥": "‖", "∖": "\\"}  # MathJax asks for these in TeX's shapes
 TEXT_FACES = {
@@ -135,8 +137,10 @@ def math_variants() -> dict[str, dict[int, list]]:
         | {form: f"{names[form]}.ss01" for form in script.values()}
         | other_forms,
     )
+    rare = {code: names[code] for code in subset.parse_unicodes(RARE) if code in names and code not in normal}
     return {
         "normal": normal,
+        "rare": math_face("math-rare", rare),
         "-smallop": {code: normal[code] for code in operators},
         "-largeop": {code: alternate[code] for code in operators},
         "-tex-calligraphic": {plain: normal[form] for plain, form in script.items()},

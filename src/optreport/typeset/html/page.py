@@ -26,7 +26,8 @@ def html(document: tree.Document, name: str, writer: Writer, reader: Reader, evi
         return reader.text(THEME / file)
 
     screen = writer.screen
-    faces = fonts.for_screen(reader.bytes) if screen else fonts.for_print()
+    formulas = (n.typeset.screen for n in tree.walk(document) if isinstance(n, tree.Formula | tree.Equation))
+    faces = fonts.for_screen(reader.bytes, formulas) if screen else fonts.for_print()
     return _template(theme("page.html")).render(
         vars(document),
         name=name,

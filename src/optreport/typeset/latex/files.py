@@ -13,6 +13,7 @@ from optreport.typeset.latex import tables
 from optreport.typeset.latex.inlines import Inlines
 from optreport.typeset.latex.text import escaped
 from optreport.typeset.math.macros import latex_preamble
+from optreport.typeset.math.symbols import spelt_for_latex
 from optreport.typeset.plain import plain, unlinked
 from optreport.typeset.reading import Reader
 from optreport.typeset.results import Results
@@ -66,7 +67,7 @@ def files(
         formulas += writer.formulas
     for name, key in _names(shown).items():
         macros += _result_macros(key, shown[name])
-    definitions = [source for source, _ in document.preamble.definitions]
+    definitions = [spelt_for_latex(source, is_formula=False) for source, _ in document.preamble.definitions]
     texts["macros.tex"] = "\n".join([*latex_preamble(formulas, definitions), *definitions, ""])
     contents = {path: text.encode() for path, text in {**texts, "results.tex": "".join(macros)}.items()}
     for name in results.names("figure"):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from optreport.typeset import tree
 from optreport.typeset.latex.text import escaped, guarded
+from optreport.typeset.math.symbols import spelt_for_latex
 from optreport.typeset.plain import citation_words, paragraphs
 
 _COMMANDS = {
@@ -125,7 +126,7 @@ class Inlines:
         pieces, count = [], first
         for part in parts:
             if isinstance(part, str):
-                pieces.append(re.sub(r"[^\x00-\x7f]", _symbol, part))
+                pieces.append(spelt_for_latex(part))
                 continue
             latex = (
                 _value(part.printed.text)
@@ -140,14 +141,6 @@ class Inlines:
         self.formulas.append(source)
         lines = (re.sub(r"(?<!\\)[ \t]+$", "", line.lstrip()) for line in source.split("\n"))
         return "\n".join(filter(None, lines)) or "{}"
-
-
-def _symbol(found: re.Match[str]) -> str:
-    """MathJax takes a symbol as it is typed, and pdfLaTeX wants its name."""
-    from pylatexenc.latexencode import get_builtin_uni2latex_dict
-
-    name = get_builtin_uni2latex_dict().get(ord(found[0]), "")
-    return name if name.startswith(r"\ensuremath") else rf"\textnormal{{{escaped(found[0])}}}"
 
 
 def _value(text: str) -> str:

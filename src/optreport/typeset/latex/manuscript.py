@@ -6,6 +6,7 @@ from optreport.typeset import tree
 from optreport.typeset.latex.text import environment, escaped, lacking
 from optreport.typeset.latex.writer import Writer
 from optreport.typeset.math.macros import latex_preamble
+from optreport.typeset.math.symbols import spelt_for_latex
 from optreport.typeset.reading import Reader
 from optreport.typeset.tree import THEOREMS
 
@@ -49,10 +50,9 @@ def sources(document: tree.Document, reader: Reader, warnings: list[str]) -> dic
     writer = Writer(document)
     titles, opening = _title(document, writer)
     body = "\n\n".join(filter(None, [opening, writer.blocks(document.body)]))
-    text = "\n".join(
-        [*_preamble(document, writer), "", *titles, "", environment("document", f"{body}\n"), ""]
-    )
-    if letters := lacking(_letters(document)):
+    preamble = _preamble(document, writer)
+    text = "\n".join([*preamble, "", *titles, "", environment("document", f"{body}\n"), ""])
+    if letters := lacking("".join([_letters(document), *writer.formulas, *preamble])):
         warnings.append(
             f"pdfLaTeX has no font for {' '.join(letters[:12])}, and prints each as its code. "
             "XeLaTeX and LuaLaTeX are given the letters"
@@ -91,7 +91,7 @@ def _preamble(document: tree.Document, writer: Writer) -> list[str]:
         lines.append(r"\let\Bbbk\relax % acmart's fonts and amssymb both define it")
     lines += [
         *latex_preamble(writer.formulas, [source for source, _ in preamble.definitions]),
-        *preamble.pieces,
+        *(spelt_for_latex(piece, is_formula=False) for piece in preamble.pieces),
     ]
     if writer.needs & {"proof", *_THEOREMS}:
         lines.append(r"\ifdefined\proof\else\usepackage{amsthm}\fi")

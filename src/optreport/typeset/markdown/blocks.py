@@ -11,6 +11,7 @@ from optreport.typeset.jinja.marks import BLOCK_SLOT
 from optreport.typeset.markdown.attributes import AT_END
 from optreport.typeset.markdown.divs import Divs
 from optreport.typeset.markdown.draft import Draft
+from optreport.typeset.markdown.equations import around_intertext
 from optreport.typeset.markdown.floats import Floats, add_caveats
 from optreport.typeset.markdown.inlines import Inlines
 from optreport.typeset.markdown.nesting import Branch, images_of, nested
@@ -114,7 +115,7 @@ class Blocks:
             case "hr":
                 return [tree.Rule()]
             case "display":
-                return [self.inlines.equation(token)]
+                return [self._display(token)]
             case "fence":
                 return [self._fence(token)]
             case "div":
@@ -165,6 +166,11 @@ class Blocks:
             else:
                 items[-1].meanings.append(self.nodes(child.children))
         return tree.DefinitionList(items)
+
+    def _display(self, token: Token) -> tree.Block:
+        if len(around_intertext(token.content)) > 1:
+            return tree.Paragraph(self.inlines.nodes([token]), tight=False)
+        return self.inlines.equation(token, token.content)
 
     def _fence(self, token: Token) -> tree.Block:
         braces = AT_END.search(token.info)

@@ -7,6 +7,7 @@ from optreport.typeset.faults import Place
 from optreport.typeset.jinja.marks import Printed
 from optreport.typeset.markdown.draft import Draft
 from optreport.typeset.markdown.syntax import ENVIRONMENTS
+from optreport.typeset.preamble import group_end
 
 _WHOLE = re.compile(
     rf"(?P<space>\s*)\\begin\{{(?P<name>{ENVIRONMENTS})\}}(?P<argument>(?:(?<=at\}})|(?<=at\*\}}))\{{\d+\}})?"
@@ -21,6 +22,7 @@ _NUMBERING = re.compile(
     r"|(?P<none>\\(?:nonumber|notag)(?![a-zA-Z]))|\\."
 )
 _REFERENCE = re.compile(r"%[^\n]*|\\(?P<command>eqref|ref)\s*\{(?P<key>[^{}]*)\}|\\.")
+_INTERTEXT = re.compile(r"\s*\\(?:short)?intertext\s*(?=\{)")
 _ONE_NUMBER = ("", "equation", "displaymath", "multline")
 _INNER = {"align": "aligned", "gather": "gathered", "alignat": "alignedat"}
 _OUTER = re.compile(r"\\(begin|end)\{(align|gather|alignat)\*?\}")
@@ -31,6 +33,23 @@ def formula(draft: Draft, source: str, place: Place) -> tree.Formula:
     if any(found.lastgroup for found in _NUMBERING.finditer(source)):
         raise place.fault("a formula within a line has no number. Put it between $$ signs")
     return tree.Formula(_parts(draft, source, place), place)
+
+
+def around_intertext(source: str) -> list[tuple[str, str]]:
+    r"""Cuts an environment at each \intertext. Gives each part as an environment, and the text after it."""
+    whole = _WHOLE.fullmatch(source)
+    if not whole or whole["name"].removesuffix("*") not in _INNER:
+        return [(source, "")]
+    begin, end = source[: whole.start("body")], source[whole.end("body") :].rstrip()
+    parts, body = [], ""
+    for row, ending in _rows(whole["body"]):
+        found = _INTERTEXT.match(row)
+        if body and found and (after := group_end(row, found.end())):
+            parts.append((begin + body + end, row[found.end() + 1 : after - 1]))
+            begin, body = begin.lstrip(), "\n" * found[0].count("\n")  # so that a fault finds its line
+            row = row[after:]
+        body += row + ending
+    return [*parts, (begin + body + end, "")] if parts else [(source, "")]
 
 
 def equation(draft: Draft, source: str, label: str, place: Place) -> tree.Equation:

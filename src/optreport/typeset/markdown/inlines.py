@@ -180,7 +180,7 @@ class Inlines:
             case "math_inline":
                 return [equations.formula(self.draft, token.content, self.place(token.markup))]
             case "display":
-                return [self.equation(token)]
+                return self._display(token)
             case "mention":
                 return self._mention(token)
             case "citation":
@@ -252,9 +252,20 @@ class Inlines:
                 raise place.fault("a claim or table cannot start or end inside code")
         return tree.Code([part if isinstance(part, str) else self.draft.value(part) for part in parts])
 
-    def equation(self, token: Token) -> tree.Equation:
-        place = self.place(token.markup.partition("\n")[0])
-        return equations.equation(self.draft, token.content, token.info, place)
+    def equation(self, token: Token, source: str, lines_before: int = 0) -> tree.Equation:
+        place = self.place(token.markup.partition("\n")[0]).below(lines_before)
+        if token.info and source != token.content:
+            raise place.fault(f"{{#{token.info}}} cannot name lines with \\intertext. Give each a \\label")
+        return equations.equation(self.draft, source, token.info, place)
+
+    def _display(self, token: Token) -> list[tree.Inline]:
+        r"""Gives a displayed formula, or its parts and the text of each \intertext between them."""
+        nodes: list[tree.Inline] = []
+        lines = 0
+        for source, text in equations.around_intertext(token.content):
+            nodes += [self.equation(token, source, lines), *self._apart(self.tokens(text))]
+            lines += source.count("\n") + text.count("\n")
+        return nodes
 
     def image(self, token: Token, description: list[tree.Inline]) -> tree.Image:
         name, place = self.draft.slots.plain(str(token.attrs["src"])), self.place("![" + token.content)

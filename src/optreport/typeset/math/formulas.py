@@ -14,7 +14,7 @@ from optreport.files import bytes_digest, file_digest, text_digest, write_atomic
 from optreport.paths import CACHE
 from optreport.typeset.fonts import METRICS
 from optreport.typeset.formats import LOWERED, POWER
-from optreport.typeset.math import markup, mathjax
+from optreport.typeset.math import markup, mathjax, symbols
 from optreport.typeset.math.drawing import EM
 from optreport.typeset.math.lines import SetFormula, break_lines
 from optreport.typeset.math.macros import PREDEFINED
@@ -83,7 +83,7 @@ def _source(parts: Sequence[str | Value | Number]) -> str:
             source += ("\n" if in_comment else "") + rf"\tag*{{number {numbers}}}"
             numbers += 1
         else:
-            source += _without_private_characters(part)
+            source += symbols.respelt(_without_private_characters(part))
     for pattern, cause in _SILENTLY_LOST.items():
         if lost := re.search(pattern, source):
             raise FormulaError(cause, source.count("\n", 0, lost.start()))
@@ -99,7 +99,7 @@ def _without_private_characters(tex: str) -> str:
 @cache
 def _typesetter() -> str:
     """Gives a digest of all that decides how a formula is set. MathJax's own version is pinned."""
-    files = *sorted(Path(__file__).parent.glob("*.py")), *mathjax.SCRIPTS, METRICS
+    files = *sorted(Path(__file__).parent.glob("*.py")), *mathjax.SCRIPTS, METRICS, symbols.TABLE
     return text_digest(repr(list(map(file_digest, files))))
 
 
@@ -135,7 +135,7 @@ class Formulas:
 
     def define(self, tex: str) -> None:
         r"""Adds definitions such as \newcommand for the formulas that follow. Raises FormulaError."""
-        definitions = (*self._definitions, _without_private_characters(tex))
+        definitions = (*self._definitions, symbols.respelt(_without_private_characters(tex)))
         state = text_digest(self._state + tex)
         if state not in self._kept:
             mathjax.define(definitions)

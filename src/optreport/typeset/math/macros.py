@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from optreport.typeset.math import symbols
+
 
 class Macro(NamedTuple):
     """`mathjax` defines it here, if MathJax lacks it, and `latex` is its line in a LaTeX preamble."""
@@ -19,6 +21,15 @@ def _alike(definition: str) -> Macro:
 def _operator(name: str, text: str = "", limits: bool = False) -> dict[str, Macro]:
     command = r"\operatorname*" if limits else r"\operatorname"
     return {name: _alike(rf"\newcommand{{\{name}}}{{{command}{{{text or name}}}}}")}
+
+
+def _labelled(name: str, sign: str) -> dict[str, Macro]:
+    return {name: _alike(rf"\newcommand{{\{name}}}[2][]{{\underset{{#1}}{{\overset{{#2}}{{{sign}}}}}}}")}
+
+
+def _sans_serif(name: str, mathjax: str, series: str, shape: str) -> dict[str, Macro]:
+    alphabet = rf"\DeclareMathAlphabet{{\{name}}}{{OT1}}{{cmss}}{{{series}}}{{{shape}}}"
+    return {name: Macro(mathjax, alphabet)}
 
 
 def _from_package(package: str, names: str) -> dict[str, Macro]:
@@ -45,6 +56,23 @@ MACROS: dict[str, Macro] = {
     **_operator("sgn"),
     **_operator("sign"),
     **_operator("tr"),
+    **_labelled("xlongequal", "="),
+    **_labelled("xtofrom", r"\rightleftarrows"),
+    **_labelled("xtwoheadleftarrow", r"\twoheadleftarrow"),
+    **_labelled("xtwoheadrightarrow", r"\twoheadrightarrow"),
+    # MathJax follows mathtools before 2022, where these had a minus in place of the equals sign.
+    **{
+        name: Macro(rf"\newcommand{{\{name}}}{{\{meant}}}", rf"\let\{name}\{meant}")
+        for name, meant in {"coloneq": "coloneqq", "Coloneq": "Coloneqq", "eqcolon": "eqqcolon"}.items()
+    },
+    "overparen": Macro("", r"\providecommand{\overparen}[1]{\overset{\frown}{#1}}"),
+    "underparen": Macro("", r"\providecommand{\underparen}[1]{\underset{\smile}{#1}}"),
+    "euro": _alike(r"\newcommand{\euro}{\text{€}}"),
+    "mathbold": _alike(r"\newcommand{\mathbold}[1]{\boldsymbol{#1}}"),
+    "mathbfit": Macro("", r"\providecommand{\mathbfit}[1]{\boldsymbol{#1}}"),
+    **_sans_serif("mathsfit", "", "m", "sl"),
+    **_sans_serif("mathsfbf", r"\newcommand{\mathsfbf}{\mathbfsf}", "bx", "n"),
+    **_sans_serif("mathsfbfit", r"\newcommand{\mathsfbfit}{\mathbfsfit}", "bx", "sl"),
     "bm": Macro(r"\newcommand{\bm}[1]{\boldsymbol{#1}}", r"\usepackage{bm}"),
     "mathbbm": Macro(r"\newcommand{\mathbbm}[1]{\mathbb{#1}}", r"\providecommand{\mathbbm}" + _BLACKBOARD),
     "mathds": Macro(r"\newcommand{\mathds}[1]{\mathbb{#1}}", r"\providecommand{\mathds}" + _BLACKBOARD),
@@ -97,6 +125,7 @@ def latex_preamble(formulas: Iterable[str], definitions: Iterable[str]) -> list[
     everything = "\n".join([own, *formulas])
     needed = set(_NAME.findall(everything)) - set(_DEFINED.findall(own))
     lines = [macro.latex for name, macro in MACROS.items() if name in needed and macro.latex]
-    if re.search(r"\\mathbb\s*\{?\s*1", everything):
+    lines += filter(None, map(symbols.latex_definition, sorted(needed)))
+    if re.search(r"\\mathbb\s*\{?\s*1", "\n".join([everything, *lines])):
         lines.append(_BLACKBOARD_ONE)
     return list(dict.fromkeys([r"\usepackage{amsmath,amssymb,mathtools}", *lines]))

@@ -11,6 +11,7 @@ import msgspec
 
 from optreport.errors import InputError, suggestion
 from optreport.typeset.fonts import METRICS
+from optreport.typeset.math import symbols
 
 SCRIPTS = [Path(__file__).parent / "js" / f"{name}.js" for name in ("tex", "fonts", "layout", "main")]
 COMPONENTS = ("loader", "core", "adaptors/liteDOM", "input/tex-full", "output/svg", "output/svg/fonts/tex")
@@ -93,7 +94,8 @@ class _Engine(local):
         context.eval("var global = globalThis, MathJax = {};")
         for source in (*map(component, COMPONENTS), *(path.read_text(encoding="utf-8") for path in SCRIPTS)):
             context.eval(source + "\n;null")
-        context.get("start")(METRICS.read_text(encoding="utf-8"))
+        spellings = msgspec.json.encode({"named": symbols.expansions(), "typed": symbols.TYPED}).decode()
+        context.get("start")(METRICS.read_text(encoding="utf-8"), spellings)
         context.set_time_limit(_SECONDS)
         context.set_memory_limit(_BYTES)
         self.context, self.definitions = context, ()

@@ -32,7 +32,9 @@ function useFonts(font, metrics) {
     const special = variant === "-size4" || (variant !== "italic" && theirs !== original("normal", code));
     const ours = metrics.normal[code];
     if (special && theirs) return theirs;
-    return ours ? glyph(ours) : theirs?.[3]?.smp ? find("normal", theirs[3].smp) : theirs;
+    if (ours) return glyph(ours);
+    if (theirs?.[3]?.smp) return find("normal", theirs[3].smp);
+    return theirs ?? (metrics.rare[code] && glyph(metrics.rare[code]));
   };
   font.delimiters[0x2016] = font.delimiters[0x2225]; // its smallest \left\lVert is too short for a norm
   const found = new Map();

@@ -57,8 +57,8 @@ function answer(work) {
   }
 }
 
-function start(metrics) {
-  addToTex();
+function start(metrics, symbols) {
+  addToTex(JSON.parse(symbols));
   tex = new input.tex_ts.TeX({
     packages: PACKAGES,
     textmacros: { packages: ["text-base", "textcomp", "optreport-text"] },

@@ -76,7 +76,20 @@ const commands = {
   },
 };
 
-function addToTex() {
+// Reads this TeX in place of the command or character that the parser has just passed.
+function expand(parser, source) {
+  parser.string = ParseUtil.addArgs(parser, source, parser.string.slice(parser.i));
+  parser.i = 0;
+}
+
+// `named` and `typed` give the TeX of symbols' names and of typed characters, as symbols.py has them.
+function addToTex({ named, typed }) {
+  const expandName = (parser, name) => {
+    if (Object.hasOwn(named, name)) return expand(parser, named[name]);
+    throw new TexError("UndefinedControlSequence", "Undefined control sequence %1", `\\${name}`);
+  };
+  const typedCharacter = new RegExp(`^[${Object.keys(typed).join("")}]$`);
+  new RegExpMap("optreport-typed", (parser, character) => expand(parser, typed[character]), typedCharacter);
   const noReference = ["Refuse", "cannot stand here. Put the reference outside the formula"];
   const references = { ref: noReference, eqref: noReference };
   const value = /^[\ue100-\uf8ff]$/;
@@ -85,7 +98,7 @@ function addToTex() {
   new CommandMap("optreport-commands", {
     newcommand: "NewCommand", renewcommand: "NewCommand", DeclareRobustCommand: "NewCommand",
     providecommand: "ProvideCommand", textsc: "SmallCaps", ...references,
-    intertext: ["Refuse", "cannot be set. End the formula before the text, and start another after it"],
+    intertext: ["Refuse", "can stand only after a \\\\ of align, alignat or gather"],
     boldmath: ["Refuse", "cannot be set. Write \\bm{…}"],
   }, commands);
   new CommandMap("optreport-text-commands", {
@@ -95,7 +108,8 @@ function addToTex() {
   }, commands);
   new RegExpMap("optreport-text-signs", (parser, sign) => void (parser.text += sign), /^[_^&#]$/);
   Configuration.create("optreport", {
-    priority: 0, handler: { character: ["optreport-values"], macro: ["optreport-commands"] },
+    priority: 0, handler: { character: ["optreport-values", "optreport-typed"], macro: ["optreport-commands"] },
+    fallback: { macro: expandName },
   });
   Configuration.create("optreport-text", {
     priority: 0, parser: "text",
