@@ -15,6 +15,7 @@ from optreport.files import text_digest, write_atomically
 from optreport.paths import CACHE, ROOT, TEMPLATES, USERS_CACHE
 
 COURSE, PAPER = ROOT / "Snakefile", TEMPLATES / "starter" / "Snakefile"
+PROGRAM = (sys.executable, "-P", "-m", "optreport.cli.build_process")
 _CHATTER = ("Assuming unrestricted shared filesystem", "Using profile", "Using workflow specific profile")
 
 
@@ -44,7 +45,7 @@ def command(
         write_atomically(file, text.encode())
         words = _merged_option(words, ("--configfile", "--configfiles"), str(file))
     places = [f"--snakefile={snakefile}", f"--directory={out.resolve()}"]
-    return [sys.executable, "-P", "-m", "optreport.cli.build_process", *places, *words]
+    return [*PROGRAM, *places, *words]
 
 
 def environment(out: Path) -> dict[str, str]:

@@ -3,8 +3,6 @@
 Snakemake takes a second to start, so our own runner sets the text if no step is due, as after a prose edit.
 """
 
-import argparse
-import os
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -13,6 +11,7 @@ from optreport import launch
 from optreport.built_in import load_built_in
 from optreport.documents.build import Build
 from optreport.documents.frozen import FrozenBuild, frozen_plan
+from optreport.documents.options import read_options
 from optreport.documents.paper import load_paper
 from optreport.documents.requests import config_from
 from optreport.documents.session import exiting_on_faults, session
@@ -20,41 +19,17 @@ from optreport.engine.project import Request
 from optreport.engine.run.runner import available_cores
 from optreport.engine.store.build_lock import locked
 from optreport.engine.store.lock_file import LOCK_FILE
-from optreport.errors import InputError
 from optreport.paths import INTERNAL
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="snakemake", add_help=False, allow_abbrev=False)
-    parser.add_argument("--snakefile", type=Path)
-    parser.add_argument("--directory", type=Path)
-    parser.add_argument("--cores", "-c", nargs="?", default="all")
-    parser.add_argument("--config", "-C", nargs="*", default=[])
-    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    parser.add_argument("--frozen", action="store_true")
-    return parser
-
-
-def _has_default_profile(*folders: Path) -> bool:
-    """Such a profile may hold any option, and only Snakemake knows."""
-    return "SNAKEMAKE_PROFILE" in os.environ or any(
-        (folder / "profiles/default").exists() for folder in folders
-    )
-
-
 def _builds_without_snakemake(words: list[str]) -> bool:
-    options, others = _parser().parse_known_args(words)
+    options = read_options(words)
     typed_in, load = Path.cwd(), load_paper if options.snakefile == launch.PAPER else load_built_in
-    config = config_from(options.configfile, options.config)  # a fault here gets our message, not Snakemake's
-    is_plain = not others and (
-        options.cores in (None, "all") or (options.cores.isdigit() and int(options.cores))
-    )
-    if options.frozen and not is_plain:
-        raise InputError(f"--frozen runs no step, so it does not take {' '.join(others) or 'these cores'}")
+    config = config_from(options.config_files, options.config)  # a fault gets our message, not Snakemake's
     with chdir(options.directory):
         current = session(typed_in)
         has_results = Path(INTERNAL).exists() or Path(LOCK_FILE).exists()
-        if not (options.frozen or (is_plain and has_results and not _has_default_profile(typed_in, Path()))):
+        if options.needs_snakemake or not (options.frozen or has_results):
             return False
         current.catch_signals()
         current.start_typesetter()
