@@ -2,10 +2,19 @@
 
 import difflib
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class InputError(ValueError):
     """A bad file, option or config value. It is shown as a line or a few, without a traceback."""
+
+
+class MissingFileError(InputError):
+    """It has the file's path, so that `--watch` can wait for the file."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:

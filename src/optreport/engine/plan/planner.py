@@ -19,6 +19,7 @@ from optreport.engine.plan.model import Plan, ProjectPlan, StepPlan, Value
 from optreport.engine.plan.sources import source_digest
 from optreport.engine.project import Project, Request
 from optreport.engine.store.shelves import CELL_FOLDERS, STORE, VERSION, Store
+from optreport.errors import MissingFileError
 from optreport.files import content_digest, text_digest
 from optreport.paths import INTERNAL, PACKAGE
 
@@ -110,7 +111,8 @@ def _dependencies(tracer: Tracer, node: Node, values: dict[str, Any], all_top_le
     step = node.step
     for path in _paths(list(values.values())):
         if not path.exists():
-            raise step.fault(f"{step.name} reads {path}, and there is no such file")
+            fault = step.fault(f"{step.name} reads {path}, and there is no such file")
+            raise MissingFileError(str(fault), path)
         if path.is_dir() and Path("results").resolve().is_relative_to(path.resolve()):
             raise step.fault(f"{step.name} cannot read all of {path}, which holds the results")
     dependencies = tracer.dependencies(values, all_top_level=all_top_level, figure=step.kind.draws)

@@ -131,6 +131,13 @@ def allow_threads(threads: int) -> None:
     threadpool_limits(threads)
 
 
+def preload_common_libraries() -> None:
+    """Loads what nearly every build needs, in a worker that waits for the next one."""
+    for module in ("numpy.random", "pandas", "scipy.special"):
+        _preload(module)
+    _preload_figures()
+
+
 @cache
 def _preload(module: str) -> None:
     with suppress(Exception):  # the cell meets the fault itself, and says where

@@ -5,7 +5,8 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -70,6 +71,10 @@ class Worker:
         connection.send((asked, detail))
         return connection
 
+    @property
+    def has_died(self) -> bool:
+        return self._process.poll() is not None
+
     def stop(self) -> None:
         self._control.close()
         self._process.terminate()
@@ -84,14 +89,15 @@ class Workers:
         self._saves_reports = saves_reports
         self.reports: dict[str, Report] = {}  # of the jobs that have ended, by marker
         self._workers: dict[str, Worker] = {}
-        self._lock = threading.Lock()
+        self._running: set[Connection] = set()
+        self._lock = threading.RLock()  # a signal's handler may call `close`
         self._is_stopped = False
 
     def __getitem__(self, name: str) -> Worker:
         with self._lock:
             if self._is_stopped:
                 raise BrokenPipeError
-            if name not in self._workers:
+            if name not in self._workers or self._workers[name].has_died:
                 self._workers[name] = Worker(name)
             return self._workers[name]
 
@@ -119,7 +125,7 @@ class Workers:
 
     def _run(self, job: Job, report: Report) -> Report:
         try:
-            with self[job.task.worker].send(job.task, report) as connection:
+            with self[job.task.worker].send(job.task, report) as connection, self._until_closed(connection):
                 return connection.recv()
         except (EOFError, OSError):
             cause = f"the job of {job.rule.name} was killed or crashed; it may need more memory"
@@ -128,9 +134,25 @@ class Workers:
                 report.save()
             return report
 
+    @contextmanager
+    def _until_closed(self, connection: Connection) -> Iterator[None]:
+        """Lets `close` end a job, even one whose worker is borrowed or has died."""
+        with self._lock:
+            if self._is_stopped:
+                raise BrokenPipeError
+            self._running.add(connection)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._running.remove(connection)
+
     def close(self) -> None:
         with self._lock:
             self._is_stopped = True
+            for connection in self._running:
+                with suppress(OSError), socket.socket(fileno=os.dup(connection.fileno())) as own:
+                    own.shutdown(socket.SHUT_RDWR)
         for worker in self._workers.values():
             worker.stop()
 
