@@ -51,7 +51,7 @@ def _build(options: argparse.Namespace) -> None:
     if options.frozen:
         options.for_snakemake.append("--frozen")
     if options.watch:
-        from optreport.watch import watch
+        from optreport.watch.command import watch
 
         watch(options.out, options.for_snakemake, config, options.snakefile, options.port)
     else:

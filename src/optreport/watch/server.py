@@ -1,75 +1,87 @@
-"""Serves the pages and the rest of report/, to this machine only."""
+"""Serves the pages and the rest of report/, to whoever on this machine has the token."""
 
-import json
-import socket
+import asyncio
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
 from aiohttp import web
 
 from optreport.paths import TEMPLATES
-from optreport.watch.view import View
+from optreport.watch.address import Address
+from optreport.watch.view import Page, View
 
-_NOT_KEPT = {"Cache-Control": "no-store"}
+# A link to another site must not take the token along.
+_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 
 
-def _with_script(page: bytes, version: str) -> web.Response:
+def _application(view: View, token: str) -> web.Application:
     script = (TEMPLATES / "watch" / "live.js").read_text(encoding="utf-8")
-    start, _, end = page.rpartition(b"</body>")
-    body = start + f'<script data-version="{version}">{script}</script></body>'.encode() + end
-    return web.Response(body=body, content_type="text/html", charset="utf-8", headers=_NOT_KEPT)
+    waiting = (TEMPLATES / "watch" / "waiting.html").read_bytes()
 
-
-def _application(view: View) -> web.Application:
     async def handle(request: web.Request) -> web.StreamResponse:
         # Another site's page could otherwise reach us under a name that it points at this machine.
         if request.url.host not in ("127.0.0.1", "localhost"):
             raise web.HTTPForbidden
-        name = request.match_info["name"]
+        given, has_slash, name = request.match_info["path"].partition("/")
+        if not secrets.compare_digest(given.encode(errors="replace"), token.encode()):
+            raise web.HTTPForbidden(text="Open the whole address that `optreport --watch` has printed.")
         if name == ".news":
-            return await _news(view, request)
-        if name in view.texts:
-            return _with_script(*view.page(name))
-        if not name and view.texts:
-            raise web.HTTPFound(quote(next(iter(view.texts))))
-        if not name:
-            return _with_script((TEMPLATES / "watch" / "waiting.html").read_bytes(), "")
-        with suppress(ValueError, OSError):
-            path = Path("report", name).resolve()
-            if path.is_relative_to(Path("report").resolve()) and path.is_file():
-                return web.FileResponse(path, headers=_NOT_KEPT)
-        raise web.HTTPNotFound
+            return await _send_news(view, request)
+        if not has_slash or (not name and view.pages):
+            raise web.HTTPFound(f"/{token}/" + "".join(f"{quote(one)}.html" for one in list(view.pages)[:1]))
+        if name and (not name.endswith(".html") or "/" in name):
+            return _file(name)
+        # Never the file in report/, which may be old and could not say so.
+        page = view.pages.get(name.removesuffix(".html")) or Page()
+        start, _, end = (page.html or waiting).rpartition(b"</body>")
+        body = start + f'<script data-version="{page.version}">{script}</script></body>'.encode() + end
+        return web.Response(body=body, content_type="text/html", charset="utf-8", headers=_HEADERS)
 
     application = web.Application()
-    application.router.add_get("/{name:.*}", handle)
+    application.router.add_get("/{path:.*}", handle)
     return application
 
 
-async def _news(view: View, request: web.Request) -> web.StreamResponse:
-    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"} | _NOT_KEPT)
-    await response.prepare(request)
-    with suppress(ConnectionError):
-        while True:
-            updated = view.updated
-            await response.write(f"data: {json.dumps(view.news(request.query.get('page', '')))}\n\n".encode())
-            await updated.wait()
-    return response
+def _file(name: str) -> web.FileResponse:
+    with suppress(ValueError, OSError):
+        path = Path("report", name).resolve()
+        if path.is_relative_to(Path("report").resolve()) and path.is_file():
+            return web.FileResponse(path, headers=_HEADERS)
+    raise web.HTTPNotFound
+
+
+async def _send_news(view: View, request: web.Request) -> web.WebSocketResponse:
+    """A browser allows a server only six plain connections, but hundreds of WebSockets."""
+    socket = web.WebSocketResponse()
+    await socket.prepare(request)
+
+    async def send() -> None:
+        with suppress(ConnectionError):
+            while True:
+                updated, name = view.updated, request.query.get("page") or next(iter(view.pages), "")
+                await socket.send_json(asdict(view.news(name)))
+                await updated.wait()
+
+    sending = asyncio.create_task(send())
+    try:
+        await socket.receive()  # the page only ever closes it
+    finally:
+        sending.cancel()
+    return socket
 
 
 @asynccontextmanager
-async def serving(view: View, port: int) -> AsyncIterator[str]:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError:
-        listener = socket.create_server(("127.0.0.1", 0))
+async def serving(view: View, address: Address) -> AsyncIterator[None]:
     runner = web.AppRunner(
-        _application(view), access_log=None, handler_cancellation=True, shutdown_timeout=0.1
+        _application(view, address.token), access_log=None, handler_cancellation=True, shutdown_timeout=0.1
     )
     await runner.setup()
     try:
-        await web.SockSite(runner, listener).start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        await web.SockSite(runner, address.listener).start()
+        yield
     finally:
         await runner.cleanup()
