@@ -120,6 +120,7 @@ class Build:
                     self.terminal.say(*notices.forecast_lines(expected, "will run", most=2))
 
         expected = notices.expected(self.surveys.values(), self._begun)
+        expected.sort(key=lambda forecast: (forecast.seconds or 0, forecast.due), reverse=True)
         seconds = sum(forecast.seconds or 0 for forecast in expected)
         (watcher := threading.Thread(target=watch, daemon=True)).start()
         try:
