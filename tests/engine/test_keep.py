@@ -70,8 +70,10 @@ def test_a_harmless_edit_is_carried_over_and_its_cells_still_follow_their_files(
 def test_a_difference_keeps_nothing_of_its_step_or_of_those_after_it(paper):
     edit(paper / "experiments.py", "x + 2", "x + 2.0000001")
     edit(paper / "experiments.py", "+ 0}", "- 0}")
+    lock = (paper / "optreport.lock").read_text()
     status, said = command(paper, "keep", "--sample=1")
     assert status == 1 and "method=adam" in said and ", and is now " in said
+    assert (paper / "optreport.lock").read_text() == lock
     assert "after is NOT kept: it comes after race" in said
     assert compute(shutil.copytree(paper, paper.with_name("copy"))).computed == {"race": 15, "after": 12}
 

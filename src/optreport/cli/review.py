@@ -97,7 +97,9 @@ def _keep(options: argparse.Namespace) -> None:
                             steps
                         )
                     survey, document = Survey(project), locked_form(plan.texts[name].manuscript)
-                    bookkeeping.record(survey, bookkeeping.new_lock(survey, request.config, document))
+                    lock = bookkeeping.new_lock(survey, request.config, document)
+                    if survey.is_done or lock.steps != survey.lock.steps:  # else the old lock is still true
+                        bookkeeping.record(survey, lock)
     if refused:
         raise InputError(f"nothing was kept of {', '.join(refused)}; a build computes those cells again")
     print("Now build again, to bring the tables, figures and text up to date.")
