@@ -1,6 +1,6 @@
-"""The delay of --watch, from a save to the new page."""
+"""The delay of --watch, from a save until the server gives the new page."""
 
-import json
+import os
 import re
 import shutil
 import statistics
@@ -9,46 +9,98 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import urlopen
 
+import pandas as pd
+from release import checked_out
 from resources import PROJECT
-from timing import Result
+from timing import Result, faster
 
 from workflow import copy_of_project
 
+RELEASE = "d61888d"
+_RATES = [0.02, 0.05, 0.2, 0.5, 2]  # each is added to those before
+_OUTPUTS = shutil.ignore_patterns("results", "report", "optreport.lock", ".snakemake")
+_THINKING = 3  # seconds between a PDF and the next save
 
-def _delay(folder: Path, command: list[str], text: Path, page: str) -> float:
-    """The median time from a save until the server has announced and sent the new page."""
-    words = [sys.executable, "-m", "optreport", *command, "--watch", "--port=0"]
+
+class Watcher:
+    def __init__(self, process: subprocess.Popen, page: str) -> None:
+        self._output = process.stdout
+        self._page = re.search(r"http://127[\d.:]+/\w*/?", self._output.readline())[0] + page
+        self._wait_for_pdf()
+
+    def delay(self, file: Path, text: str, phrase: str) -> float:
+        """Saves the text, and waits for the page with this phrase."""
+        began = time.perf_counter()
+        file.write_text(text)
+        while phrase.encode() not in urlopen(self._page).read():
+            assert time.perf_counter() < began + 120, f"the page never said: {phrase}"
+            time.sleep(0.02)
+        seconds = time.perf_counter() - began
+        self._wait_for_pdf()
+        return seconds
+
+    def _wait_for_pdf(self) -> None:
+        next(line for line in self._output if line.startswith("Report:"))
+        time.sleep(_THINKING)
+
+
+@contextmanager
+def _watching(checkout: Path, folder: Path, command: str, page: str) -> Iterator[Watcher]:
     with subprocess.Popen(
-        words, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as watcher:
+        [sys.executable, "-m", "optreport", command, "--watch", "--port=0", "--cores=2"],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(checkout / "src")},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as process:
         try:
-            address = re.search(r"http://[\d.:]+/", watcher.stdout.readline())[0]
-            news = (json.loads(line[5:]) for line in urlopen(f"{address}.news?page={page}") if line.strip())
-            version = next(item["version"] for item in news if item["version"] and not item["busy"])
-            delays, original = [], text.read_text()
-            for number in range(7):
-                began = time.perf_counter()
-                text.write_text(f"{original}\n\nThis is edit number {number}.\n")
-                version = next(item["version"] for item in news if item["version"] != version)
-                assert f"edit number {number}".encode() in urlopen(address + page).read()
-                delays.append(time.perf_counter() - began)
-                time.sleep(1)  # so that the next save comes while the PDF is being made, or just after
-            return statistics.median(delays)
+            yield Watcher(process, page)
         finally:
-            watcher.terminate()
+            process.terminate()
 
 
-def watching() -> Iterator[Result]:
+def _adding_rates(checkout: Path, example: Path) -> tuple[float, pd.DataFrame]:
     with tempfile.TemporaryDirectory() as scratch:
-        paper = shutil.copytree(PROJECT / "examples/race", Path(scratch, "race"))
-        seconds = _delay(paper, ["paper"], paper / "paper.md", "paper.html")
-        yield Result(
-            "`--watch`: a prose edit of the example paper", "", f"{seconds:.2f} s", "< 1 s", seconds < 1
-        )
+        folder = shutil.copytree(example, Path(scratch, "race"), ignore=_OUTPUTS)
+        with (folder / "paper.md").open("a") as text:
+            text.write("\nThe last rate is {{ config.race.rate[-1]|string }} today.\n")
+        code, delays = (folder / "experiments.py").read_text(), []
+        with _watching(checkout, folder, "paper", "paper.html") as watcher:
+            for rate in _RATES:
+                code = re.sub(r"(rate=\[.*)\]", rf"\1, {rate}]", code)
+                delays.append(watcher.delay(folder / "experiments.py", code, f"rate is {rate} today"))
+        return statistics.median(delays), pd.read_csv(folder / "results/tables/race.csv")
+
+
+def one_more_rate() -> Iterator[Result]:
+    """Both sides get the earlier release's example."""
+    with checked_out(RELEASE) as earlier:
+        sides = [_adding_rates(checkout, earlier / "examples/race") for checkout in (PROJECT, earlier)]
+    seconds, (ours, theirs) = zip(*sides, strict=True)
+    assert set(_RATES) < set(ours.rate)
+    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, rtol=1e-9)
+    yield faster(f"`--watch`: one more rate in the example paper, {seconds[0]:.2f} s", RELEASE, seconds, 2)
+
+
+def _editing_prose(watcher: Watcher, file: Path) -> float:
+    original, phrases = file.read_text(), [f"This is edit number {number}." for number in range(5)]
+    return statistics.median(watcher.delay(file, f"{original}\n\n{phrase}\n", phrase) for phrase in phrases)
+
+
+def prose_edits() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        paper = shutil.copytree(PROJECT / "examples/race", Path(scratch, "race"), ignore=_OUTPUTS)
+        with _watching(PROJECT, paper, "paper", "paper.html") as watcher:
+            seconds = _editing_prose(watcher, paper / "paper.md")
+        work = "`--watch`: a prose edit of the example paper"
+        yield Result(work, "", f"{seconds:.2f} s", "< 1 s", seconds < 1)
+
         project = copy_of_project(Path(scratch, "project"))
-        text = project / "templates/course/introduction.md"
-        seconds = _delay(project / "src", ["build", "--out", str(project)], text, "report.html")
+        with _watching(project, project, "build", "report.html") as watcher:
+            seconds = _editing_prose(watcher, project / "templates/course/introduction.md")
         yield Result("The same, of the course report", "", f"{seconds:.2f} s", "< 2 s", seconds < 2)
