@@ -1,4 +1,4 @@
-"""Statistics over the seeds of a sweep, or over shuffles."""
+"""Statistics over the seeds of a sweep, or over shuffles, and the row that a grid search chose."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,12 @@ from pandas import DataFrame, Series
 from optreport import summarise
 
 STATISTICS = ("mean", "std", "median", "q1", "q3", "trimmed_mean")
+
+
+def chosen_row(rows: DataFrame) -> Series | None:
+    """The row that is marked as chosen. There is none if no fit finished."""
+    marked = rows if rows.empty else rows[rows.chosen == 1]
+    return None if marked.empty else marked.iloc[0]
 
 
 def highest_tenth(count: int) -> int:

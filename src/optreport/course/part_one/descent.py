@@ -13,7 +13,6 @@ from optreport.course.limits import CLEARLY, NEAR, SAME_PARAMETERS, mse_noise
 from optreport.course.part_one.fits import (
     PARAMETERS,
     Row,
-    chosen,
     named,
     parameters_of,
     rate_choice,
@@ -23,6 +22,7 @@ from optreport.course.part_one.fits import (
 )
 from optreport.course.part_one.plots import REFERENCE_LINE, all_rates
 from optreport.course.part_one.two_classes import Sample, Samples
+from optreport.course.summaries import chosen_row
 from optreport.functions.least_squares import LeastSquares, mean_squared_error
 from optreport.plotting import panels
 from optreport.solvers.closed_form import least_squares
@@ -57,7 +57,7 @@ def descent_parameters(single_dataset: Samples, descent_rates: DataFrame) -> Dat
     training = single_dataset["training"]
     exact = least_squares(training.design, training.targets)
     methods = {"closed form": exact}
-    if (best := chosen(descent_rates)) is not None:
+    if (best := chosen_row(descent_rates)) is not None:
         methods["gradient descent"] = parameters_of(best)
     return DataFrame(
         {"method": method, **named(theta), "training_mse": training.mse(theta)}
@@ -70,7 +70,7 @@ def descent_parameters(single_dataset: Samples, descent_rates: DataFrame) -> Dat
 @options(config="gradient_descent")
 def descent_draw_order(single_dataset: Samples, descent_rates: DataFrame, iterations: int) -> Iterator[Row]:
     """The chosen rate, with the test set drawn after the other rows and before them."""
-    if (best := chosen(descent_rates)) is None:
+    if (best := chosen_row(descent_rates)) is None:
         return
     for order, prefix in (("training data first", ""), ("test data first", "reversed_")):
         parts = split_of(single_dataset, prefix)
@@ -140,7 +140,7 @@ def descent_rate_chosen(descent_rates: DataFrame) -> Evidence:
 @finding
 def more_steps_allow_smaller_rate(descent_rates: DataFrame, descent_rates_long: DataFrame) -> Evidence:
     """With the long budget a smaller rate is chosen, which validates as well as the short one's choice."""
-    short, long = chosen(descent_rates), chosen(descent_rates_long)
+    short, long = chosen_row(descent_rates), chosen_row(descent_rates_long)
     if short is None or long is None:
         return Evidence(False)
     caught_up = long.validation_mse <= short.validation_mse + 2 * SAME_PARAMETERS

@@ -11,6 +11,7 @@ from optreport import Evidence, compare
 from optreport.arrays import Array
 from optreport.course.limits import CONVERGED, ROUNDING, SAME_PARAMETERS, ratio
 from optreport.course.part_one.two_classes import Sample, Samples
+from optreport.course.summaries import chosen_row
 from optreport.functions.protocols import Differentiable
 from optreport.solvers.fit import Fit, Status, curve_steps
 from optreport.solvers.gradient_descent import gradient_descent_grid
@@ -74,15 +75,9 @@ def choice(rows: DataFrame, validation: str, training: str) -> Series:
     return Series(rows.index.isin(best).astype(int), rows.index)
 
 
-def chosen(rows: DataFrame) -> Series | None:
-    """The row that `choice` marked. There is none if every run diverged."""
-    marked = rows if rows.empty else rows[rows.chosen == 1]
-    return None if marked.empty else marked.iloc[0]
-
-
 def rate_choice(rates: DataFrame, metric: str) -> Evidence:
     """Whether a rate was chosen; with those that validate as well, and any that lowers the loss further."""
-    best = chosen(rates)
+    best = chosen_row(rates)
     if best is None:
         return Evidence(False)
     scores = rates[f"validation_{metric}"].map(lambda x: round(x, DECIMALS_COMPARED))
@@ -103,7 +98,7 @@ def progress(curve: DataFrame, minimum: float, **more: object) -> Evidence:
 
 
 def chosen_progress(rates: DataFrame, curves: DataFrame, minimum: float) -> Evidence:
-    best = chosen(rates)
+    best = chosen_row(rates)
     if best is None:
         return Evidence(False)
     return progress(curves[curves.learning_rate == best.learning_rate], minimum)

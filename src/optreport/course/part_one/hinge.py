@@ -11,7 +11,6 @@ from optreport.course.limits import CLEARLY, ROUNDING, SAME_OBJECTIVE, SAME_PARA
 from optreport.course.part_one.boundaries import alike, side_by_side
 from optreport.course.part_one.fits import (
     PARAMETERS,
-    chosen,
     chosen_progress,
     progress,
     rate_choice,
@@ -21,6 +20,7 @@ from optreport.course.part_one.fits import (
 from optreport.course.part_one.linear_programme import solved_on
 from optreport.course.part_one.plots import chosen_and_all_rates, lines_over_points
 from optreport.course.part_one.two_classes import Samples
+from optreport.course.summaries import chosen_row
 from optreport.functions.margin_losses import HingeLoss
 from optreport.solvers.fit import Status
 
@@ -42,7 +42,7 @@ def svm_boundaries(single_dataset: Samples, svm_programme: DataFrame, hinge_rate
     """The SVM by both methods, on the same training and test rows."""
     exact = solved_on(svm_programme, "training split")
     return side_by_side(
-        {"linear programme": exact, "hinge descent": chosen(hinge_rates)}, single_dataset["test"]
+        {"linear programme": exact, "hinge descent": chosen_row(hinge_rates)}, single_dataset["test"]
     )
 
 
@@ -50,7 +50,7 @@ def svm_boundaries(single_dataset: Samples, svm_programme: DataFrame, hinge_rate
 def hinge_models(single_dataset: Samples, svm_programme: DataFrame, hinge_rates: DataFrame) -> DataFrame:
     """The linear programme, the chosen run and, if it is another, the run with the lowest loss."""
     models = {"linear programme": solved_on(svm_programme, "training split")}
-    if (best := chosen(hinge_rates)) is not None:
+    if (best := chosen_row(hinge_rates)) is not None:
         models["chosen run"] = best
         lowest = hinge_rates.loc[hinge_rates.objective.idxmin()]
         if lowest.objective < best.objective:
@@ -86,7 +86,7 @@ def some_hinge_run_converged(
     hinge_rates: DataFrame, hinge_curves: DataFrame, svm_boundaries: DataFrame
 ) -> Evidence:
     """The run with the lowest hinge loss, chosen or not, has made all but a sliver of the decrease."""
-    if chosen(hinge_rates) is None:
+    if chosen_row(hinge_rates) is None:
         return Evidence(False)
     rate, minimum = hinge_rates.learning_rate[hinge_rates.objective.idxmin()], svm_boundaries.objective[0]
     gap = hinge_rates.objective.min() - minimum

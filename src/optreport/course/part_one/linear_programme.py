@@ -9,9 +9,10 @@ from pandas import DataFrame, Series
 from optreport import Evidence, compare, experiment, figure, finding, table
 from optreport.course.limits import CLEARLY, SAME_PARAMETERS, error_noise
 from optreport.course.part_one.boundaries import alike, side_by_side
-from optreport.course.part_one.fits import Row, chosen, parameters_of, scored
+from optreport.course.part_one.fits import Row, parameters_of, scored
 from optreport.course.part_one.plots import lines_over_points
 from optreport.course.part_one.two_classes import Samples
+from optreport.course.summaries import chosen_row
 from optreport.functions.margin_losses import HingeLoss
 
 ON_THE_MARGIN = 1e-6  # ten times HiGHS's feasibility tolerance
@@ -50,7 +51,7 @@ def classifier_boundaries(
     models = {
         "SVM (LP)": solved_on(svm_programme, "whole sample"),
         "logistic (SGD)": _sgd_run(sgd_work),
-        "logistic (GD)": chosen(logistic_rates),
+        "logistic (GD)": chosen_row(logistic_rates),
     }
     return side_by_side(models, single_dataset["test"])
 
@@ -67,7 +68,7 @@ def classifiers_compared(
     models = {
         "SVM (LP)": solved_on(svm_programme, "training split"),
         "logistic (Newton)": logistic_minimum.iloc[0],
-        "logistic (GD)": chosen(logistic_rates),
+        "logistic (GD)": chosen_row(logistic_rates),
         "logistic (SGD)": _sgd_run(sgd_work),
     }
     return side_by_side(models, single_dataset["test"])

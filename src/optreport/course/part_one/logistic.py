@@ -21,7 +21,6 @@ from optreport.course.part_one.boundaries import alike, side_by_side
 from optreport.course.part_one.fits import (
     PARAMETERS,
     Row,
-    chosen,
     chosen_progress,
     loss_curve,
     parameters_of,
@@ -33,7 +32,7 @@ from optreport.course.part_one.fits import (
 from optreport.course.part_one.plots import chosen_and_all_rates
 from optreport.course.part_one.sweeps import ERRORS, SeedDataset, without_divergence
 from optreport.course.part_one.two_classes import Sample, Samples
-from optreport.course.summaries import over_seeds
+from optreport.course.summaries import chosen_row, over_seeds
 from optreport.functions.margin_losses import LogisticLoss
 from optreport.solvers.fit import Stopping
 from optreport.solvers.gradient_descent import gradient_descent, gradient_descent_grid
@@ -80,7 +79,7 @@ def logistic_models(
     single_dataset: Samples, logistic_minimum: DataFrame, logistic_rates: DataFrame
 ) -> DataFrame:
     """The minimiser and the chosen run, on the same rows."""
-    models = {"Newton’s method": logistic_minimum.iloc[0], "gradient descent": chosen(logistic_rates)}
+    models = {"Newton’s method": logistic_minimum.iloc[0], "gradient descent": chosen_row(logistic_rates)}
     return side_by_side(models, single_dataset["test"])
 
 
@@ -116,7 +115,7 @@ def logistic_larger_rates(
 @dataset
 def logistic_rate(logistic_rates: DataFrame) -> ChosenRate:
     """The choice alone, so that the sweeps rerun only when it changes."""
-    best = chosen(logistic_rates)
+    best = chosen_row(logistic_rates)
     return {} if best is None else {"rate": float(best.learning_rate)}
 
 
@@ -227,7 +226,7 @@ def flattening_allows_the_rate(larger_rate_gets_closer: Evidence, logistic_curva
 @finding
 def logistic_reaches_floor(logistic_rates: DataFrame, floors: DataFrame, split_sizes: DataFrame) -> Evidence:
     """The chosen run's test error is within sampling error of the best straight boundary's."""
-    if (best := chosen(logistic_rates)) is None:
+    if (best := chosen_row(logistic_rates)) is None:
         return Evidence(False)
     floor = floors.best_linear_error[0]
     return compare(

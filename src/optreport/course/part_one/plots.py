@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from optreport.course.limits import ROUNDING
-from optreport.course.part_one.fits import chosen, parameters_of
+from optreport.course.part_one.fits import parameters_of
+from optreport.course.summaries import chosen_row
 from optreport.plotting import (
     DASHES,
     GREEN,
@@ -50,7 +51,7 @@ def all_rates(axes: Axes, curves: DataFrame, less: float = 0) -> None:
 
 
 def chosen_and_all_rates(curves: DataFrame, rates: DataFrame, minimum: float, measure: str) -> Figure:
-    best = chosen(rates)
+    best = chosen_row(rates)
     figure, (*left, right) = panels(1 if best is None else 2, height=2.55)
     if best is not None:
         run = curves[curves.learning_rate == best.learning_rate]

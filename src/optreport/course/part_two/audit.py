@@ -10,8 +10,8 @@ from pandas import DataFrame, Series
 
 from optreport import Evidence, compare, experiment, finding, options, table
 from optreport.course.limits import gap_noise
-from optreport.course.part_two.kernel_fits import chosen_row
 from optreport.course.part_two.kernel_sets import Sets
+from optreport.course.summaries import chosen_row
 from optreport.validation.audit import balance_p_value, is_leak, shared_rows, verdict
 from optreport.validation.selection import RELATIVE_TIE
 

@@ -11,9 +11,8 @@ from pandas import DataFrame
 
 from optreport import Evidence, compare, dataset, experiment, figure, finding, options, table
 from optreport.course.limits import CLEARLY, STANDARD_ERRORS, gap_noise, ratio
-from optreport.course.part_two.kernel_fits import chosen_row
 from optreport.course.part_two.kernel_sets import Sets
-from optreport.course.summaries import STATISTICS, over_seeds
+from optreport.course.summaries import STATISTICS, chosen_row, over_seeds
 from optreport.functions.kernels import gaussian_kernel
 from optreport.plotting import BLUE, RED, panels
 from optreport.solvers.fit import Status, Stopping

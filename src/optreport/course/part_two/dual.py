@@ -7,8 +7,8 @@ import numpy as np
 from pandas import DataFrame
 
 from optreport import Evidence, compare, experiment, finding, options
-from optreport.course.part_two.kernel_fits import chosen_row
 from optreport.course.part_two.kernel_sets import Sets
+from optreport.course.summaries import chosen_row
 from optreport.functions.kernels import gaussian_kernel
 from optreport.functions.svm_dual import SvmDual
 from optreport.solvers.fit import Status, Stopping

@@ -10,6 +10,7 @@ from pandas import DataFrame, Series
 from optreport import experiment, options
 from optreport.arrays import Array
 from optreport.course.part_two.kernel_sets import Sets
+from optreport.course.summaries import chosen_row
 from optreport.functions.kernels import gaussian_kernel
 from optreport.solvers.fit import Fit, Status, Stopping
 from optreport.validation.selection import first_best
@@ -69,11 +70,6 @@ def _fit(
             | {f"{name}_error": errors[setting, name] if solved else math.nan for name in samples}
         )
     return DataFrame(rows), [fits[setting].parameters for setting in settings]
-
-
-def chosen_row(rows: DataFrame) -> Series | None:
-    """The row that is marked as chosen. There is none if no fit finished."""
-    return rows[rows.chosen == 1].iloc[0] if rows.chosen.any() else None
 
 
 def examples(grid: DataFrame) -> dict[str, Series]:

@@ -12,8 +12,9 @@ from pandas import DataFrame, Series
 from optreport import Evidence, compare, figure, finding
 from optreport.arrays import Array
 from optreport.course.limits import STANDARD_ERRORS, error_noise, gap_noise
-from optreport.course.part_two.kernel_fits import chosen_row, examples, scores
+from optreport.course.part_two.kernel_fits import examples, scores
 from optreport.course.part_two.kernel_sets import Sets
+from optreport.course.summaries import chosen_row
 from optreport.plotting import BLUE, GREY, RED, dots, panels, short
 from optreport.solvers.fit import Status
 

@@ -10,12 +10,12 @@ from pandas import DataFrame, concat
 from optreport import Evidence, compare, experiment, figure, finding, options, table
 from optreport.course.limits import CLEARLY, NEAR, ROUNDING, SAME_PARAMETERS, error_noise
 from optreport.course.part_one.boundaries import side_by_side
-from optreport.course.part_one.fits import Row, choice, chosen, loss_curve, scored, split_of
+from optreport.course.part_one.fits import Row, choice, loss_curve, scored, split_of
 from optreport.course.part_one.logistic import ChosenRate, log_loss
 from optreport.course.part_one.plots import REFERENCE_LINE
 from optreport.course.part_one.sweeps import ERRORS, SeedDataset, without_divergence
 from optreport.course.part_one.two_classes import Samples, SeedDraws
-from optreport.course.summaries import over_seeds
+from optreport.course.summaries import chosen_row, over_seeds
 from optreport.plotting import BLUE, RED, panels
 from optreport.solvers.fit import Fit, Stopping
 from optreport.solvers.gradient_descent import gradient_descent
@@ -83,7 +83,7 @@ def sgd_run(
     target_progress: float,
 ) -> dict[str, DataFrame]:
     """The last seed's run at the chosen batch size, step by step beside gradient descent."""
-    if (best := chosen(sgd_batches)) is None:
+    if (best := chosen_row(sgd_batches)) is None:
         return {"sgd_work": DataFrame(), "sgd_curves": DataFrame()}
     draws, training = seed_dataset[max(seed_dataset)]["draws"], single_dataset["training"]
     rate, size, every_step = logistic_rate["rate"], int(best.batch_size), range(iterations + 1)
