@@ -86,11 +86,6 @@ class Note:
     may_name_columns: bool = False  # it is about a skipped row that could be the header
 
 
-def counted(count: int, noun: str) -> str:
-    """Writes "1 cell" or "1,200 cells", for a note or a message."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def stem(path: Path) -> str:
     """Returns the file's name without its type: "sales" for sales.csv.gz."""
     return Path(path.stem).stem if path.suffix.lower() in COMPRESSED else path.stem

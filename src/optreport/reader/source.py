@@ -14,8 +14,9 @@ from optreport.reader.blocks import Block, Line, RawRows, filled_width
 from optreport.reader.cells import MissingKeys, is_number, normalise
 from optreport.reader.dates import is_date
 from optreport.reader.header import find_header
-from optreport.reader.options import Note, ReadingOptions, counted
+from optreport.reader.options import Note, ReadingOptions
 from optreport.reader.text_file import open_text, refuse_large
+from optreport.wording import counted
 
 TOP_ROWS = 400
 _BLOCK_ROWS = 500  # few enough to stay in the processor's cache

@@ -12,8 +12,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from optreport.errors import InputError
 from optreport.reader import limits
 from optreport.reader.blocks import Line, RawRows, cell_text
-from optreport.reader.options import Note, ReadingOptions, counted
+from optreport.reader.options import Note, ReadingOptions
 from optreport.reader.sheet_scan import SheetScan, long_texts, padded_styles, scan_sheet, sheet_files
+from optreport.wording import counted
 
 _SHEET_ROWS = 2**20  # all that the format allows
 

@@ -26,6 +26,8 @@ from optreport.validation.significance import (
 )
 
 FEWEST_SPLITS_TESTED = 3
+SIGNIFICANCE = 0.05
+NEARLY_EVERY = 0.8  # the share of the splits that must show an effect, for it to count as steady
 
 Outcomes = Mapping[int, Outcome]  # by seed
 Label = TypeVar("Label")

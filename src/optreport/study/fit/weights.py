@@ -74,7 +74,6 @@ def linear_weights(member: Member, prepared: Prepared) -> list[Weight]:
     rows = []
     for output, own in zip(outputs, weights.T, strict=True):
         found = _weights_of(output, own, member, prepared)
-        rows += sorted(
-            found, key=lambda one: -abs(float(f"{one.weight:.9g}"))
-        )  # rounding must not reorder ties
+        # Rounding must not reorder ties.
+        rows += sorted(found, key=lambda one: -abs(float(f"{one.weight:.9g}")))
     return rows

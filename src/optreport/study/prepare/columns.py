@@ -92,9 +92,8 @@ def _holds_dates(table: Table, index: int, column: Sequence[str]) -> bool:
     counts = _sample(column, table.missing_keys)
     if not counts or _said_numeric(table, index):
         return False
-    if holds_numbers(
-        column, table.missing_keys
-    ):  # 20240131, or a count of days or seconds under a telling name
+    if holds_numbers(column, table.missing_keys):
+        # As 20240131, or as a count of days or seconds under a telling name.
         numbers = (cells.parse_number(text.replace(",", "."), ".") for text in counts)
         return all(map(dates.is_date, counts)) or bool(
             _DATE_NAME.search(table.names[index]) and all(n and dates.from_serial(n) for n in numbers)

@@ -9,12 +9,13 @@ import numpy as np
 from optreport.arrays import Array
 from optreport.reader.cells import is_missing, parse_number
 from optreport.reader.labels import missing_texts
-from optreport.reader.options import Note, counted
+from optreport.reader.options import Note
 from optreport.reader.table import Table
 from optreport.study.disclosure import FEWEST_SHOWN
 from optreport.study.prepare.columns import Feature, padded_code
 from optreport.study.prepare.identifiers import MOSTLY_UNIQUE, may_identify
 from optreport.study.prepare.target import Target
+from optreport.wording import counted
 
 _NAMED = 4
 _FEWEST_NAMES = 25  # categories, below which many rare ones are only a small table

@@ -11,13 +11,11 @@ from optreport.study.prepare.records import Profile
 from optreport.study.saved.reading import Document, from_document
 from optreport.study.settings import SELECTED
 from optreport.study.steps import StudyChoices, StudyData
-from optreport.study.summary import FEWEST_SPLITS_TESTED, unpacked
+from optreport.study.summary import FEWEST_SPLITS_TESTED, NEARLY_EVERY, SIGNIFICANCE, unpacked
 
-SIGNIFICANCE = 0.05
 NEGLIGIBLE_LEAD = 0.05  # of the baseline's loss
 ENOUGH_PREDICTIONS = 100  # for it to mean something that no split shows a lead
 ENOUGH_SPLITS = 10  # beyond these, the table's size limits the test, and more seeds add little
-NEARLY_EVERY = 0.8  # of the splits
 # A simple model's gap, as shares of its own loss and of the lead over the baseline.
 AS_GOOD = 0.01, 0.05  # nobody would notice it
 NEARLY_AS_GOOD = 0.05, 0.1  # it matters little, if chance could explain it

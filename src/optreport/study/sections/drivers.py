@@ -18,10 +18,9 @@ from optreport.study.saved.effects import EffectPoint, effect_of
 from optreport.study.saved.reading import Document, from_document
 from optreport.study.sections.comparison import as_percent
 from optreport.study.steps import StudyChoices, StudyData, StudyFinals
-from optreport.study.summary import over_splits, unpacked
+from optreport.study.summary import NEARLY_EVERY, over_splits, unpacked
 
 LEAST_SHARE = 0.05  # of the largest rise, for a column to be said to matter
-NEARLY_EVERY = 0.8  # of the splits must show the rise
 MARKERS = ("o", "s", "D", "^", "v", "<")  # one for each curve
 MOST_BARS, MOST_EFFECTS, MOST_CURVES, MOST_WEIGHTS = 10, 4, 6, 12
 

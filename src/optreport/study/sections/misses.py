@@ -11,14 +11,13 @@ from optreport.study.disclosure import quantile
 from optreport.study.fit.selection import LEVELS
 from optreport.study.metrics import r2
 from optreport.study.steps import StudyChoices, StudyData
-from optreport.study.summary import over_splits, pooled, tested_once, unpacked
+from optreport.study.summary import SIGNIFICANCE, over_splits, pooled, tested_once, unpacked
 
 MOST_BANDS = 10
 ROWS_FOR_QUARTILES, ROWS_FOR_DECILES = 30, 65  # in a band, for those to be far enough from its extremes
 BAND_QUANTILES = {"p10": 0.1, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p90": 0.9}
 SHORTFALL = 0.03  # of coverage, below which an interval is as good as its word
 LOPSIDED = 3  # times as many rows fall out on one side as on the other
-SIGNIFICANCE = 0.05
 
 
 @table

@@ -9,11 +9,10 @@ from optreport.study.metrics import as_loss, metrics_of
 from optreport.study.prepare.records import Profile
 from optreport.study.settings import SELECTED
 from optreport.study.steps import StudyChoices, StudyData
-from optreport.study.summary import over_splits, unpacked
+from optreport.study.summary import NEARLY_EVERY, over_splits, unpacked
 
 CLEARLY_WORSE = 1.1  # times the headline's loss
 LEAD_LOST = 0.2  # of the headline's lead over the baseline
-NEARLY_EVERY = 0.8  # of the splits
 
 
 @table
