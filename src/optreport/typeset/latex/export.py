@@ -61,7 +61,7 @@ def compiled(files: dict[str, bytes], warnings: list[str]) -> dict[str, bytes]:
         for file, content in files.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content)
-        log = _run(_PDFLATEX, folder)
+        _run(_PDFLATEX, folder)
         if b"\\bibdata" in main.with_suffix(".aux").read_bytes():
             _run(("bibtex", main.stem), folder)
             _run(_PDFLATEX, folder)

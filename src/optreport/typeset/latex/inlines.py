@@ -135,9 +135,8 @@ class Inlines:
             )
             pieces.append(f"{{({latex})}}" if count in bracketed else latex)
             count += 1
-        source = re.sub(
-            r"(\\.)|%[^\n]*", lambda found: found[1] or "", "".join(pieces)
-        )  # comments are private
+        # The author's comments are private.
+        source = re.sub(r"(\\.)|%[^\n]*", lambda found: found[1] or "", "".join(pieces))
         self.formulas.append(source)
         lines = (re.sub(r"(?<!\\)[ \t]+$", "", line.lstrip()) for line in source.split("\n"))
         return "\n".join(filter(None, lines)) or "{}"

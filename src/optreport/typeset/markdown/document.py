@@ -94,9 +94,8 @@ def _read_bibliographies(draft: Draft, matter: FrontMatter) -> None:
     for item in matter.items("bibliography"):
         if name := item.plain():
             path = draft.reader.path(name)
-            source = draft.reader.text(
-                path, item.place, errors="surrogateescape"
-            )  # only cited entries matter
+            # A stray byte matters only in an entry that is cited.
+            source = draft.reader.text(path, item.place, errors="surrogateescape")
             draft.bibliography.read(source, shown(path))
 
 

@@ -35,9 +35,8 @@ class PrintedDrawing(msgspec.Struct, array_like=True):
     hanging: int  # how much of its depth lies below the image's box
 
 
-Evidence = Mapping[
-    int, tuple[int, str]
-]  # for a printed value, its number in the page's evidence and its text
+# For a printed value, its number in the page's evidence and its text.
+Evidence = Mapping[int, tuple[int, str]]
 
 
 def _em(size: float) -> str:

@@ -84,9 +84,8 @@ class _Engine(local):
     definitions: Sequence[str] = ()
 
     def start(self) -> None:
-        from _quickjs import (
-            Context,
-        )  # the `quickjs` wrapper would start a thread, which is unsafe before a fork
+        # The `quickjs` wrapper would start a thread, which is unsafe before a fork.
+        from _quickjs import Context
 
         if self.context is not None:
             return

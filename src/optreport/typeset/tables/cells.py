@@ -85,10 +85,10 @@ def best(table: Table, rows: Sequence[Record], key: str, pick: Callable[..., Any
 
 
 def _format(asked: Column, numbers: list[Any], stds: list[Any], places: int | None) -> formats.Format:
-    shown = formats.for_column(numbers, stds, places) if not asked.style else None
-    if shown is None:
-        style = formats.FORMATS[str(asked.style)]
-        shown = lambda value: style(value, *asked.options)  # noqa: E731
+    def as_asked(value: Any) -> str:
+        return formats.FORMATS[str(asked.style)](value, *asked.options)
+
+    shown = as_asked if asked.style else formats.for_column(numbers, stds, places)
     mixed = len({formats.TIMES_TEN in shown(n) for n in numbers if n and math.isfinite(n)}) > 1
     if mixed and (shown is formats.setting or asked.style == "setting"):
         return lambda value: formats.scientific(value, formats.digits_of(value))
