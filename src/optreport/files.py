@@ -13,7 +13,7 @@ MISSING = "missing"  # the content digest of what does not exist
 CLUTTER = frozenset({".DS_Store", "__pycache__"})  # what Finder and Python leave in any folder
 
 _CHUNK_BYTES = 1 << 20
-_COARSEST_CLOCK_NS = 2 * 10**9  # some file systems date a change only to the second, or to two
+_COARSEST_CLOCK = 2  # seconds: some file systems date a change no more finely
 _known_digests: dict[tuple[int, ...], str] = {}
 
 
@@ -81,6 +81,11 @@ def _files_in(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
             yield path
 
 
+def has_settled(status: os.stat_result) -> bool:
+    """A file that has only just changed could change again without getting a new date."""
+    return abs(time.time() - status.st_ctime) > _COARSEST_CLOCK
+
+
 def _file_content_digest(path: Path) -> str:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -88,10 +93,9 @@ def _file_content_digest(path: Path) -> str:
     state = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
     if state in _known_digests:
         return _known_digests[state]
-    # A file that has only just changed could change again without getting a new date.
-    has_settled = abs(time.time_ns() - status.st_ctime_ns) > _COARSEST_CLOCK_NS
+    settled = has_settled(status)
     digest = _text_file_digest(path) or file_digest(path)
-    if has_settled:
+    if settled:
         _known_digests[state] = digest
     return digest
 

@@ -9,13 +9,13 @@ from optreport.documents import paper
 from optreport.documents.build import unfinished_build
 from optreport.engine.project import Request
 from optreport.engine.store.lock_file import LOCK_FILE, read_lock
-from optreport.paths import INTERNAL
+from optreport.paths import INTERNAL, require_paper
 
 
 def request_for(config: Mapping[str, Any], typed_in: Path) -> Request:
     """Gives a request for the paper in this folder, or else for the course report and studies."""
     if not paper.TEXT.is_file() and not Path(INTERNAL).is_dir():
-        paper.require_paper(Path())
+        require_paper(Path())
     return Request(paper.load_paper if paper.TEXT.is_file() else load_built_in, dict(config), typed_in)
 
 

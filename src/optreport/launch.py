@@ -19,6 +19,10 @@ PROGRAM = (sys.executable, "-P", "-m", "optreport.cli.build_process")
 _CHATTER = ("Assuming unrestricted shared filesystem", "Using profile", "Using workflow specific profile")
 
 
+def is_dry_run(options: Sequence[str]) -> bool:
+    return not {"-n", "--dry-run", "--dryrun"}.isdisjoint(options)
+
+
 def _merged_option(options: list[str], names: Sequence[str], value: str) -> list[str]:
     """Snakemake keeps only the last use of an option, so one more value must join it."""
     place = max((i for i, option in enumerate(options) if option in names), default=None)

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from optreport.errors import InputError
+
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parents[1]
 TEMPLATES = ROOT / "templates"
@@ -19,6 +21,20 @@ USERS_CACHE = "OPTREPORT_USERS_CACHE"
 
 def numba_cache(build_folder: Path) -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or build_folder / CACHE / "numba").resolve()
+
+
+def require_paper(folder: Path) -> None:
+    if not (folder / "paper.md").is_file():
+        raise InputError(
+            f"there is no paper.md in {folder.absolute()}; `optreport new FOLDER` starts a paper"
+        )
+
+
+def anchor_python_path(typed_in: Path) -> None:
+    """Makes PYTHONPATH absolute, since the workers start in the build's folder."""
+    if search_path := os.environ.get("PYTHONPATH"):
+        parts = (str(typed_in / part) for part in search_path.split(os.pathsep) if part)
+        os.environ["PYTHONPATH"] = os.pathsep.join(parts)
 
 
 def shown(path: Path, start: Path | None = None) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from optreport import launch
-from optreport.errors import InputError
+from optreport.paths import require_paper
 
 _EPILOG = (
     "Any other option goes to Snakemake, such as --config, --configfile, --cores, --profile and --dry-run."
@@ -43,10 +43,8 @@ def with_folder(words: list[str]) -> list[str]:
 
 
 def _build(options: argparse.Namespace) -> None:
-    if options.snakefile == launch.PAPER and not (options.out / "paper.md").is_file():
-        raise InputError(
-            f"there is no paper.md in {options.out.absolute()}; `optreport new FOLDER` starts a paper"
-        )
+    if options.snakefile == launch.PAPER:
+        require_paper(options.out)
     config = None if options.seeds is None else {"seeds": options.seeds}
     if options.frozen:
         options.for_snakemake.append("--frozen")

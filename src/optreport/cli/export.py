@@ -12,7 +12,7 @@ from optreport import launch
 from optreport.cli.build import with_folder
 from optreport.errors import InputError
 from optreport.files import write_atomically
-from optreport.paths import INTERNAL
+from optreport.paths import INTERNAL, require_paper
 
 _ZIP, _PDF = Path("report/paper-latex.zip"), Path("report/paper-latex.pdf")
 
@@ -36,10 +36,8 @@ def _export(options: argparse.Namespace) -> None:
     from optreport.typeset.latex.export import export
 
     _, name, *for_build = with_folder(["paper", *options.for_snakemake])
-    folder = Path(name)
-    if not (folder / "paper.md").is_file():
-        raise InputError(f"there is no paper.md in {folder.absolute()}")
-    if {"-n", "--dry-run", "--dryrun"} & set(for_build):
+    require_paper(folder := Path(name))
+    if launch.is_dry_run(for_build):
         raise InputError("an export needs a built paper, so it has no dry run")
     config = None if options.seeds is None else {"seeds": options.seeds}
     launch.build(folder, for_build, config, snakefile=launch.PAPER)

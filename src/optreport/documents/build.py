@@ -11,7 +11,7 @@ from optreport.documents.locked_text import locked_form
 from optreport.documents.planning import BuildPlan, plan_documents
 from optreport.documents.terminal import Terminal
 from optreport.documents.text_jobs import TYPESETTER, TextTask, load_typesetter, text_jobs
-from optreport.engine.fingerprint.reads import describe_entry, entry_path
+from optreport.engine.fingerprint.entries import describe_entry, entry_path
 from optreport.engine.plan import bookkeeping
 from optreport.engine.plan.jobs import Job
 from optreport.engine.plan.schedule import Schedule

@@ -9,7 +9,7 @@ from optreport.documents.locked_text import from_locked_form
 from optreport.documents.manuscripts import typesetter_digest, typesetter_files
 from optreport.documents.planning import BuildPlan
 from optreport.documents.text_jobs import Text
-from optreport.engine.fingerprint.reads import current_digest, entry_path
+from optreport.engine.fingerprint.entries import current_digest, entry_path
 from optreport.engine.plan.jobs import Job
 from optreport.engine.plan.model import Plan, ProjectPlan
 from optreport.engine.plan.sources import source_digest

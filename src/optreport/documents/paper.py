@@ -12,13 +12,9 @@ from optreport.engine.project import Request
 from optreport.engine.steps import declared
 from optreport.engine.store.lock_file import LOCK_FILE
 from optreport.errors import InputError
+from optreport.paths import require_paper
 
 NAME, TEXT = "paper", Path("paper.md")
-
-
-def require_paper(folder: Path) -> None:
-    if not (folder / TEXT).is_file():
-        raise InputError(f"there is no {TEXT} in {folder.absolute()}; `optreport new FOLDER` starts a paper")
 
 
 def code_files(folder: Path) -> list[Path]:

@@ -16,6 +16,7 @@ from optreport.documents.text_jobs import TYPESETTER, load_typesetter
 from optreport.engine.project import Request
 from optreport.engine.run.worker import Workers
 from optreport.errors import InputError
+from optreport.paths import anchor_python_path
 
 LIFELINE = "OPTREPORT_LIFELINE"  # set where standard input is a pipe from the command that started us
 
@@ -27,9 +28,7 @@ class Session:
         self.has_lost_caller = False  # it was stopped by a dropped connection, say, and not by the user
         self._builds: dict[str, Build] = {}
         atexit.register(self._end)
-        if search_path := os.environ.get("PYTHONPATH"):  # the workers start in the build's folder
-            parts = (str(typed_in / part) for part in search_path.split(os.pathsep) if part)
-            os.environ["PYTHONPATH"] = os.pathsep.join(parts)
+        anchor_python_path(typed_in)
         if os.environ.pop(LIFELINE, None):
             threading.Thread(target=self._stop_with_caller, daemon=True).start()
 

@@ -10,11 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from optreport import launch
 from optreport.documents import paper
 from optreport.documents.terminal import Terminal
 from optreport.documents.text_jobs import TYPESETTER
 from optreport.errors import InputError
-from optreport.paths import USERS_CACHE
+from optreport.paths import USERS_CACHE, anchor_python_path
 from optreport.watch import dependencies
 from optreport.watch.address import Address
 from optreport.watch.attempt import Attempt
@@ -30,7 +31,7 @@ def watch(
     out: Path, options: Sequence[str], config: Mapping[str, Any] | None, snakefile: Path, port: int
 ) -> None:
     """Serves the documents in `out` until a signal comes. The other parameters are as in `launch.build`."""
-    if {"-n", "--dry-run", "--dryrun"} & set(options):
+    if launch.is_dry_run(options):
         raise InputError("--watch builds, so it cannot be a dry run")
     if not 0 <= port < 2**16:
         raise InputError("--port must be between 0 and 65535")
@@ -47,9 +48,7 @@ def _enter(order: Order) -> None:
     order.out.mkdir(parents=True, exist_ok=True)
     os.chdir(order.out)
     os.environ.update({name: order.environment[name] for name in ("XDG_CACHE_HOME", "PWD", USERS_CACHE)})
-    if search_path := os.environ.get("PYTHONPATH"):
-        parts = (str(order.typed_in / part) for part in search_path.split(os.pathsep) if part)
-        os.environ["PYTHONPATH"] = os.pathsep.join(parts)
+    anchor_python_path(order.typed_in)
 
 
 async def _serve_and_build(order: Order, address: Address) -> None:

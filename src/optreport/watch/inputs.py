@@ -13,11 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from optreport.engine.fingerprint.entries import current_digest, entry_path
-from optreport.files import MISSING, content_digest, text_digest
+from optreport.files import MISSING, content_digest, has_settled, text_digest
 
 _SHORTEST_PAUSE = 0.05  # seconds
 _REST = 20  # times as long as a look took, so that a folder of many files does not keep a core busy
-_COARSEST_CLOCK = 2  # seconds. A file could change again within one tick.
 
 Stamp = tuple[int, ...]
 
@@ -103,6 +102,6 @@ def _stamp(path: Path) -> Stamp | None:
         return None
     finally:
         os.close(descriptor)
-    if not stat.S_ISREG(status.st_mode) or abs(time.time() - status.st_ctime) < _COARSEST_CLOCK:
+    if not stat.S_ISREG(status.st_mode) or not has_settled(status):
         return None
     return status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns

@@ -15,7 +15,8 @@ from pathlib import Path
 import matplotlib.pyplot, numpy.random, pandas, pydantic
 
 from optreport.engine.fingerprint.dependencies import Tracer
-from optreport.engine.fingerprint.reads import current_digest, recording
+from optreport.engine.fingerprint.entries import current_digest
+from optreport.engine.fingerprint.reads import recording
 from optreport.engine.fingerprint.shared_state import SharedState, detach_open_files
 from optreport.engine.fingerprint.sources import import_exactly
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from optreport.engine.fingerprint.reads import describe_entry, entry_path, file_entry
+from optreport.engine.fingerprint.entries import describe_entry, entry_path, file_entry
 
 IMPORTS = """
 import glob, importlib, multiprocessing, os, pickle, runpy, sqlite3, subprocess, tempfile, threading, warnings

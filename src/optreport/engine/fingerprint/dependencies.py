@@ -146,10 +146,9 @@ class _Walk:
         self._add(name, digest, references)
         self._found.values.append(value)
         self._needs_all_code |= references.is_opaque  # only the code that made it can tell what it is
-        for path in _declared_paths(value):
+        for path in declared_paths(value):
             # The caller refuses a folder that holds the results, which may be as large as a disk.
-            holds_results = path.is_dir() and Path("results").resolve().is_relative_to(path.resolve())
-            self._file(path, "" if holds_results else content_digest(path))
+            self._file(path, "" if holds_results(path) else content_digest(path))
 
     def enter(self, namespace: Namespace) -> None:
         file = namespace.get("__file__") or ""
@@ -376,12 +375,16 @@ def _is_engine(value: object) -> bool:
     return isinstance(value, FunctionType) and value.__module__ == "optreport.engine.steps"
 
 
-def _declared_paths(value: Any) -> Iterator[Path]:
+def declared_paths(value: Any) -> Iterator[Path]:
     if isinstance(value, Path):
         yield value
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _declared_paths(item)
+            yield from declared_paths(item)
+
+
+def holds_results(path: Path) -> bool:
+    return path.is_dir() and Path("results").resolve().is_relative_to(path.resolve())
 
 
 def _without_paths(value: Any) -> Any:

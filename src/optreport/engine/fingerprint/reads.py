@@ -25,9 +25,7 @@ from typing import IO, Any, NamedTuple
 from optreport.engine.fingerprint.entries import (
     current_digest,
     definition_digest,
-    describe_entry,
     entry_path,
-    file_entry,
     fixed_part,
     listing,
     listing_digest,
@@ -39,8 +37,6 @@ from optreport.engine.fingerprint.portable import absolute, portable_name
 from optreport.engine.fingerprint.syntax import File, parsed
 from optreport.files import CLUTTER, MISSING, content_digest, text_digest, write_atomically
 from optreport.paths import CACHE, PACKAGE
-
-__all__ = ["Reads", "current_digest", "describe_entry", "entry_path", "file_entry", "recording"]
 
 EDITED = "edited while the cell ran"  # no content has this digest
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from optreport.engine.axes import Cell
-from optreport.engine.fingerprint.reads import describe_entry
+from optreport.engine.fingerprint.entries import describe_entry
 from optreport.engine.plan.bookkeeping import last_ingredients
 from optreport.engine.plan.keys import has_its_files
 from optreport.engine.plan.model import Ingredients

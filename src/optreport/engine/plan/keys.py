@@ -8,7 +8,7 @@ from pathlib import Path
 from optreport.csv_files import Cell as Label
 from optreport.csv_files import fields, header, parse_field, split_rows
 from optreport.engine.axes import Cell
-from optreport.engine.fingerprint.reads import current_digest
+from optreport.engine.fingerprint.entries import current_digest
 from optreport.engine.plan.model import StepPlan, spell
 from optreport.engine.rows import cell_name
 from optreport.engine.store.digests import result_bytes, result_digest

@@ -1,16 +1,16 @@
 """From projects to the plan: finds what each step, and each value of its axes, depends on."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from optreport.csv_files import Cell as Label
 from optreport.engine.axes import DRAW
-from optreport.engine.fingerprint.dependencies import Dependencies, Tracer
+from optreport.engine.fingerprint.dependencies import Dependencies, Tracer, declared_paths, holds_results
+from optreport.engine.fingerprint.entries import file_entry
 from optreport.engine.fingerprint.libraries import is_ours
-from optreport.engine.fingerprint.reads import file_entry
 from optreport.engine.fingerprint.sources import source_bytes, source_modules
 from optreport.engine.fingerprint.syntax import parsed
 from optreport.engine.graph import Node, resolve
@@ -109,11 +109,11 @@ def _trace(tracer: Tracer, node: Node) -> None:
 
 def _dependencies(tracer: Tracer, node: Node, values: dict[str, Any], all_top_level: bool) -> Dependencies:
     step = node.step
-    for path in _paths(list(values.values())):
+    for path in declared_paths(list(values.values())):
         if not path.exists():
             fault = step.fault(f"{step.name} reads {path}, and there is no such file")
             raise MissingFileError(str(fault), path)
-        if path.is_dir() and Path("results").resolve().is_relative_to(path.resolve()):
+        if holds_results(path):
             raise step.fault(f"{step.name} cannot read all of {path}, which holds the results")
     dependencies = tracer.dependencies(values, all_top_level=all_top_level, figure=step.kind.draws)
     if dependencies.generators:
@@ -122,14 +122,6 @@ def _dependencies(tracer: Tracer, node: Node, values: dict[str, Any], all_top_le
             "share, so its numbers would depend on what ran before; make one inside the step, from a seed"
         )
     return dependencies
-
-
-def _paths(value: Any) -> Iterator[Path]:
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _paths(item)
 
 
 def _declared_files(nodes: Sequence[Node]) -> dict[Path, str]:

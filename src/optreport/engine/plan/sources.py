@@ -4,6 +4,7 @@ import ast
 from contextlib import suppress
 from pathlib import Path
 
+from optreport.engine.fingerprint.syntax import is_docstring
 from optreport.files import content_digest, text_digest
 
 
@@ -18,12 +19,8 @@ def source_digest(path: Path) -> str:
 def _spelled(node: object) -> str:
     """Leaves out empty fields, since a co-author's newer Python has more of them."""
     if isinstance(node, list):
-        return f"[{','.join(_spelled(item) for item in node if not _is_docstring(item))}]"
+        return f"[{','.join(_spelled(item) for item in node if not is_docstring(item))}]"
     if not isinstance(node, ast.AST):
         return ascii(node)
     fields = [f"{name}={_spelled(value)}" for name, value in ast.iter_fields(node) if value not in (None, [])]
     return f"{type(node).__name__}({','.join(fields)})"
-
-
-def _is_docstring(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from optreport.engine.axes import Cell
-from optreport.engine.fingerprint.reads import current_digest
+from optreport.engine.fingerprint.entries import current_digest
 from optreport.engine.kinds import Experiment
 from optreport.engine.plan.bookkeeping import adopt_published
 from optreport.engine.plan.keys import Holdings, Keys

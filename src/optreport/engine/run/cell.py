@@ -17,7 +17,8 @@ from typing import Any
 
 from optreport.engine.axes import Cell
 from optreport.engine.faults import Fault, fault_of
-from optreport.engine.fingerprint.reads import entry_path, file_entry, recording
+from optreport.engine.fingerprint.entries import entry_path, file_entry
+from optreport.engine.fingerprint.reads import recording
 from optreport.engine.fingerprint.seeding import seed_global_generators
 from optreport.engine.graph import Node
 from optreport.engine.kinds import VALUE, Experiment

@@ -42,7 +42,6 @@ class Report(msgspec.Struct):
     blocked: int = 0  # cells whose dataset failed
     failures: dict[str, Failure] = {}  # by cause
     warnings: dict[str, tuple[str, int]] = {}  # by kind: the first, and how many cells gave one
-    notices: list[str] = []  # lines for the terminal
     error: str = ""  # of the job as a whole
     holds_back: bool = False  # the jobs that need it cannot run
 

@@ -1,16 +1,14 @@
 """Digests of results. Those of large files are remembered for as long as the file is untouched."""
 
 import hashlib
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from optreport.files import MISSING, file_digest, text_digest, write_atomically
+from optreport.files import MISSING, file_digest, has_settled, text_digest, write_atomically
 from optreport.paths import CACHE
 
 _LARGE = 4_000_000  # bytes
-_SETTLED = 2  # seconds. A file could change again within one tick of a coarse clock.
 
 
 def exact_digest(path: Path) -> str:
@@ -59,7 +57,7 @@ def _remembered(path: Path, digest_of: Callable[[Path], str]) -> str:
     with suppress(OSError, ValueError):
         if (text := note.read_text()).startswith(state):
             return text.removeprefix(state)
-    settled, digest = time.time() - status.st_ctime > _SETTLED, digest_of(path)
+    settled, digest = has_settled(status), digest_of(path)
     if settled:
         with suppress(OSError):  # the folder may be someone else's
             write_atomically(note, (state + digest).encode())
