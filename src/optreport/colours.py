@@ -7,6 +7,7 @@ the paper's axes, which every figure is given, and never on what has been drawn 
 import hashlib
 import inspect
 import math
+import sys
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -75,7 +76,7 @@ def current() -> Scheme:
 def assigned(axes: AxisLabels, palette: Sequence[str]) -> Iterator[None]:
     """Gives the palette's colours to the labels of a paper's `axes` while a figure is drawn."""
     for file, line in _early_calls.items():
-        if file.is_relative_to(Path.cwd()):
+        if file.is_relative_to(Path.cwd()) and not file.is_relative_to(sys.prefix):
             raise InputError(
                 f"{file.relative_to(Path.cwd())}:{line} calls colour before the paper's labels are known; "
                 "call it inside the figure"
