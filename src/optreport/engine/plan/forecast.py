@@ -101,7 +101,8 @@ class _Reasoner:
         return "its code or input changed, or its result was lost", True
 
     def _changed_reads(self, facts: Facts) -> list[str]:
-        changed = [describe_entry(entry) for entry in facts.reads if entry in self._state.changed_reads]
+        outdated = self._survey.holdings.outdated_reads(facts)
+        changed = [describe_entry(entry) for entry in outdated if entry in self._state.changed_reads]
         return changed if has_its_files(facts) else [*changed, "its folder"]
 
     def _waits_for(self, dataset: StepState, cell: Cell) -> bool:

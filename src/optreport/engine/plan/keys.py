@@ -38,10 +38,12 @@ class Holdings:
             self.shelves[step] = self.store.shelf(step.name, step.code, only)
         return self.shelves[step]
 
+    def outdated_reads(self, facts: Facts) -> list[str]:
+        return [entry for entry, digest in facts.reads.items() if self._current_digest(entry) != digest]
+
     def accepts(self, step: StepPlan, facts: Facts, written: Collection[str] = ()) -> bool:
         """Tells whether a cell with these facts is a result of the step as it is now."""
-        changed = [entry for entry, digest in facts.reads.items() if self._current_digest(entry) != digest]
-        if changed:
+        if changed := self.outdated_reads(facts):
             changed = [entry for entry in changed if entry not in (*written, *self._written(step))]
             self.changed_reads.update(changed)
         if changed or facts.outcome == Outcome.FAILED:
