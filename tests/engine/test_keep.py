@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -114,11 +115,12 @@ def test_verify_finds_what_the_code_no_longer_gives_and_stores_nothing(paper):
     edit(paper / "experiments.py", "seed + float", "2 * seed + float")
     edit(paper / "experiments.py", "nsmallest", "nlargest")
     status, said = command(paper, "verify")
-    assert (
-        status == 1
-        and "race DIFFERS: at (seed=1," in said
-        and "best DIFFERS: in results/tables/best.csv" in said
-    )
+    assert status == 1 and "best DIFFERS: in results/tables/best.csv" in said
+    # The sample prefers the cells that ran fastest, so any of them may be named.
+    difference = r"race DIFFERS: at \(seed=(\d), method=(\w+), rate=(\d)\), loss was (\S+), and is now (\S+)"
+    seed, method, rate, before_edit, now = re.search(difference, said).groups()
+    losses = [(times * int(seed) + 0.5 + {"gd": 1, "adam": 2}[method]) * int(rate) for times in (1, 2)]
+    assert [float(before_edit), float(now)] == losses
     assert "after: 10 of 12 cells" in said and files() == before
 
 

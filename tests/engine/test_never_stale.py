@@ -53,14 +53,15 @@ def test_a_database_outside_the_folder_and_a_variable_are_followed(tmp_path, mon
     """
     paper, database = write(tmp_path / "paper", experiments=code), sqlite3.connect(tmp_path / "data.db")
     database.executescript("create table t(x); insert into t values (2)")
+    words = "paper", ".", "results/tables/run.csv"  # a command of its own inherits the variable
     monkeypatch.setenv("FACTOR", "1")
-    compute(paper)
+    optreport(paper, *words)
     database.executescript("update t set x = 3")
     database.close()
-    compute(paper)
+    optreport(paper, *words)
     assert column(paper) == [3]
     monkeypatch.setenv("FACTOR", "1234567")
-    compute(paper)
+    optreport(paper, *words)
     assert column(paper) == [3 * 1234567] and "1234567" not in (paper / "optreport.lock").read_text()
 
 

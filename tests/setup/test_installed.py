@@ -64,7 +64,7 @@ def test_the_commands_write_only_under_out(tmp_path):
     )
     assert "with the seed 777" in Pdf(work / "out" / "report" / "report.pdf")
     assert str(site) in next(work.glob("out/.snakemake/log/*")).read_text()
-    assert "Too few splits to test" in " ".join(
+    assert "not enough data to say" in " ".join(
         optreport("study", "table.csv", "--target=y", "--seeds=1", "--out=out").split()
     )
     predicted = optreport("predict", "out/results/studies/table/model.json", "table.csv").split()
