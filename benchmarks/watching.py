@@ -14,13 +14,12 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import pandas as pd
-from release import checked_out
+from release import RELEASE, checked_out
 from resources import PROJECT
 from timing import Result, faster
 
 from workflow import copy_of_project
 
-RELEASE = "d61888d"
 _RATES = [0.02, 0.05, 0.2, 0.5, 2]  # each is added to those before
 _OUTPUTS = shutil.ignore_patterns("results", "report", "optreport.lock", ".snakemake")
 _THINKING = 3  # seconds between a PDF and the next save
