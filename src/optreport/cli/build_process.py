@@ -4,7 +4,9 @@ Snakemake takes a second to start, so our own runner sets the text if no step is
 """
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
 
 from optreport import launch
@@ -14,12 +16,19 @@ from optreport.documents.frozen import FrozenBuild, frozen_plan
 from optreport.documents.options import read_options
 from optreport.documents.paper import load_paper
 from optreport.documents.requests import config_from
-from optreport.documents.session import exiting_on_faults, session
+from optreport.documents.session import Session, exiting_on_faults, session
 from optreport.engine.project import Request
 from optreport.engine.run.runner import available_cores
 from optreport.engine.store.build_lock import locked
 from optreport.engine.store.lock_file import LOCK_FILE
 from optreport.paths import INTERNAL
+
+
+def _plan_while_snakemake_loads(current: Session, request: Request) -> None:
+    with ThreadPoolExecutor(max_workers=1) as pool:
+        planning = pool.submit(current.build_for, request)
+        import_module("snakemake.cli")
+        planning.result()
 
 
 def _builds_without_snakemake(words: list[str]) -> bool:
@@ -28,15 +37,18 @@ def _builds_without_snakemake(words: list[str]) -> bool:
     config = config_from(options.config_files, options.config)  # a fault gets our message, not Snakemake's
     with chdir(options.directory):
         current = session(typed_in)
-        has_results = Path(INTERNAL).exists() or Path(LOCK_FILE).exists()
-        if options.needs_snakemake or not (options.frozen or has_results):
+        if options.needs_snakemake:
             return False
+        is_first = not (Path(INTERNAL).exists() or Path(LOCK_FILE).exists())
         current.catch_signals()
         current.start_typesetter()
         request = Request(load, config, typed_in)
         build: Build
         if options.frozen:
             build = FrozenBuild(frozen_plan(request), current.workers, current.terminal)
+        elif is_first:
+            _plan_while_snakemake_loads(current, request)
+            return False
         else:
             build = current.build_for(request)
         with locked(current.terminal.say):
