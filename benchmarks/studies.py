@@ -23,7 +23,7 @@ def _large_table() -> pd.DataFrame:
 
 def penguins() -> Iterator[Result]:
     table = pd.read_csv(PROJECT / "examples" / "penguins.csv")
-    return release.study("A study of the penguins' species", table, "species", repeats=3)
+    return release.study("A study of the penguins' species", table, "species", repeats=5)
 
 
 def three_classes() -> Iterator[Result]:

@@ -16,7 +16,8 @@ from optreport.engine.fingerprint.numba_cache import tie_cache_to_digests
 from optreport.study.forest import LEAF, Forest, Trees
 from optreport.study.model import Problem
 
-_COMPILED_MODELS = {"regression": ["lasso"], "classification": ["logistic_gd", "logistic_sgd", "kernel_svm"]}
+# The first jobs may start meanwhile, and work through the models from the other end.
+_COMPILED_MODELS = {"regression": ["lasso"], "classification": ["kernel_svm", "logistic_sgd", "logistic_gd"]}
 _LONGEST_WAIT = 120  # seconds; it ends this process if the one that started it is killed
 
 
