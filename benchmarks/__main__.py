@@ -1,4 +1,4 @@
-"""Runs the benchmarks and prints the table of docs/speed.md.
+"""Runs the benchmarks and prints the figures for docs/speed.md, each with its target.
 
 python benchmarks [name …]
 """
