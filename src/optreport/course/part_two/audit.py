@@ -24,11 +24,13 @@ def kernel_audit(kernel_dataset: Sets, audit_level: float) -> list[dict[str, Any
     """Each validation set's verdict, and the set on which the setting is chosen."""
     training, rows = kernel_dataset["training"], []
     for number, sample in kernel_dataset["validation"].items():
-        p_value, leaked = (
-            balance_p_value(training[:, -1], sample[:, -1]),
-            is_leak(training, sample, audit_level),
-        )
-        row = {"set": number, "rows": len(sample), "positive_share": np.mean(sample[:, -1] > 0)}
+        p_value = balance_p_value(training[:, -1], sample[:, -1])
+        leaked = is_leak(training, sample, audit_level)
+        row: dict[str, Any] = {
+            "set": number,
+            "rows": len(sample),
+            "positive_share": np.mean(sample[:, -1] > 0),
+        }
         row |= verdict(shared_rows(training, sample), p_value, audit_level, leaked)
         rows.append(row | {fault: int(row[fault]) for fault in ("leaked", "skewed")})
     # With no set cleared, a skewed one misleads less than a leaked one.
