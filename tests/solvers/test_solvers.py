@@ -82,7 +82,7 @@ def test_a_grid_of_rates_equals_single_runs(data):
 
 def test_logistic_regression_against_scikit_learn(data):
     design, _, labels = data
-    expected = LogisticRegression(alpha=0, fit_intercept=False, tol=1e-12).fit(design, labels).coef_[0]
+    expected = LogisticRegression(C=np.inf, fit_intercept=False, tol=1e-12).fit(design, labels).coef_[0]
     loss = LogisticLoss(design, labels)
     assert gradient_descent(loss, start(), TIGHT, learning_rate=1).parameters == pytest.approx(
         expected, abs=1e-5

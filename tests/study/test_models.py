@@ -138,7 +138,7 @@ def test_models_solve_the_problems_that_scikit_learn_solves(tmp_path):
     centred = KernelCenterer().fit_transform(gaussian_kernel(x, x, np.sqrt(2)))
     expected = y.mean() + KernelRidge(1.2, kernel="precomputed").fit(centred, y - y.mean()).predict(centred)
     assert ours("kernel_ridge", numbers, width=1, penalty=0.01) == pytest.approx(expected)
-    logistic = LogisticRegression(alpha=1.2, tol=1e-10).fit(x, labels)
+    logistic = LogisticRegression(C=1 / 1.2, tol=1e-10).fit(x, labels)
     assert ours("logistic_gd", classes, penalty=0.01) == pytest.approx(
         logistic.decision_function(x), abs=0.005
     )
