@@ -7,7 +7,6 @@ the paper's axes, which every figure is given, and never on what has been drawn 
 import hashlib
 import inspect
 import math
-import sys
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from optreport.csv_files import to_cell
+from optreport.engine.fingerprint.libraries import is_users
 from optreport.errors import InputError
 from optreport.style import MORE_COLOURS, PALETTE
 
@@ -76,7 +76,7 @@ def current() -> Scheme:
 def assigned(axes: AxisLabels, palette: Sequence[str]) -> Iterator[None]:
     """Gives the palette's colours to the labels of a paper's `axes` while a figure is drawn."""
     for file, line in _early_calls.items():
-        if file.is_relative_to(Path.cwd()) and not file.is_relative_to(sys.prefix):
+        if file.is_relative_to(Path.cwd()) and is_users(str(file)):
             raise InputError(
                 f"{file.relative_to(Path.cwd())}:{line} calls colour before the paper's labels are known; "
                 "call it inside the figure"
