@@ -83,7 +83,7 @@ def _files_in(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 
 def has_settled(status: os.stat_result) -> bool:
     """A file that has only just changed could change again without getting a new date."""
-    return abs(time.time() - status.st_ctime) > _COARSEST_CLOCK
+    return time.time() - status.st_ctime > _COARSEST_CLOCK
 
 
 def _file_content_digest(path: Path) -> str:
